@@ -1,0 +1,154 @@
+//! Reading a run's processes in `/proc`. Any of them may vanish at any moment, which reads as `None`.
+
+use std::collections::HashMap;
+use std::fs;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use syscalls::Sysno;
+
+/// The numbered entries of a folder: the processes of `/proc`, or the threads of one.
+pub(crate) fn numbered(folder: impl AsRef<Path>) -> Vec<u32> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+}
+
+/// The number after `key` at the start of a line, in a file such as `status` or `memory.stat`.
+pub(crate) fn field(text: &str, key: &str) -> Option<u64> {
+    text.lines().find_map(|line| {
+        let mut words = line.split_ascii_whitespace();
+        (words.next()? == key).then(|| words.next()?.parse().ok())?
+    })
+}
+
+/// The folder of a process or of one thread.
+#[derive(Debug)]
+pub(crate) struct Task(PathBuf);
+
+/// CPU time, in steps of a clock tick.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct CpuTime {
+    pub own: Duration,
+    pub reaped_children: Duration,
+}
+
+/// What the scheduler has given one thread.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Scheduling {
+    pub running: Duration,
+    pub queued: Duration,
+}
+
+/// One process's memory, in bytes.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Memory {
+    pub anonymous: u64,
+    pub mapped_files: u64,
+    pub page_tables: u64,
+}
+
+/// What a thread is doing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Activity {
+    Busy,
+    AwaitingInput,
+    AwaitingSomethingElse,
+}
+
+impl Task {
+    pub fn process(pid: u32) -> Self {
+        Self(format!("/proc/{pid}").into())
+    }
+
+    pub fn threads(&self) -> Vec<Self> {
+        let folder = self.0.join("task");
+        numbered(&folder).into_iter().map(|id| Self(folder.join(id.to_string()))).collect()
+    }
+
+    /// Lossy, because a run chooses its threads' names.
+    fn read(&self, name: &str) -> Option<String> {
+        fs::read(self.0.join(name)).ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    /// The fields of `stat` from the state on. The name before them may hold anything.
+    fn stat(&self) -> Option<Vec<String>> {
+        let text = self.read("stat")?;
+        Some(text.rsplit_once(')')?.1.split_ascii_whitespace().map(str::to_owned).collect())
+    }
+
+    pub fn cpu_time(&self) -> Option<CpuTime> {
+        let fields = self.stat()?;
+        let ticks = |index: usize| fields.get(index)?.parse::<u64>().ok();
+        let user_and_system = |index| {
+            let ticks = ticks(index)? + ticks(index + 1)?;
+            Some(Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()))
+        };
+        Some(CpuTime { own: user_and_system(11)?, reaped_children: user_and_system(13)? })
+    }
+
+    pub fn scheduling(&self) -> Option<Scheduling> {
+        let text = self.read("schedstat")?;
+        let mut times = text.split(' ').map(|word| word.parse().ok().map(Duration::from_nanos));
+        Some(Scheduling { running: times.next()??, queued: times.next()?? })
+    }
+
+    /// `None` also for a main thread that has exited while others go on.
+    pub fn memory(&self) -> Option<Memory> {
+        let status = self.read("status")?;
+        let bytes = |key| field(&status, key).map(|kibibytes| kibibytes << 10);
+        Some(Memory {
+            anonymous: bytes("RssAnon:")? + bytes("VmSwap:").unwrap_or(0),
+            mapped_files: bytes("RssFile:")?,
+            page_tables: bytes("VmPTE:")?,
+        })
+    }
+
+    /// Anonymous memory, with pages shared after a fork divided among their users. This is slow.
+    pub fn anonymous_share(&self) -> Option<u64> {
+        let rollup = self.read("smaps_rollup")?;
+        Some((field(&rollup, "Pss_Anon:")? + field(&rollup, "SwapPss:").unwrap_or(0)) << 10)
+    }
+
+    /// Adds each open pipe and socket beyond the standard streams, by inode, with its capacity.
+    pub fn note_buffers(&self, buffers: &mut HashMap<(u64, u64), u64>) {
+        const PIPE_PAGES: u64 = 16;
+        const SOCKET: u64 = 256 << 10;
+        let folder = self.0.join("fd");
+        for fd in numbered(&folder).into_iter().filter(|&fd| fd > 2) {
+            let Ok(file) = fs::metadata(folder.join(fd.to_string())) else { continue };
+            let capacity = match file.file_type() {
+                kind if kind.is_fifo() => PIPE_PAGES * rustix::param::page_size() as u64,
+                kind if kind.is_socket() => SOCKET,
+                _ => continue,
+            };
+            buffers.insert((file.dev(), file.ino()), capacity);
+        }
+    }
+
+    pub fn activity(&self) -> Activity {
+        const READS: &[&str] = &[
+            "read",
+            "readv",
+            "poll",
+            "ppoll",
+            "select",
+            "pselect6",
+            "epoll_wait",
+            "epoll_pwait",
+            "epoll_pwait2",
+        ];
+        match self.stat().as_deref() {
+            Some([state, ..]) if state == "S" => {}
+            Some([state, ..]) if state == "Z" => return Activity::AwaitingSomethingElse,
+            _ => return Activity::Busy,
+        }
+        // Where the host hides the call, any sleep has to count as waiting for input.
+        let Some(call) = self.read("syscall") else { return Activity::AwaitingInput };
+        match call.split(' ').next().and_then(|number| number.parse().ok()).and_then(Sysno::new) {
+            Some(call) if READS.contains(&call.name()) => Activity::AwaitingInput,
+            Some(_) => Activity::AwaitingSomethingElse,
+            None => Activity::Busy,
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Reading what a run left in its scratch folder. All of it is hostile.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path, PathBuf};
+
+use rustix::fs::{Dir, FileType, Mode, OFlags, openat};
+
+const DEEPEST: usize = 32;
+
+/// The scratch folder of a run that has ended. Dropping it frees the folder.
+#[derive(Debug)]
+pub struct Scratch(pub(crate) OwnedFd);
+
+impl Scratch {
+    /// Opens a regular file by its relative path. A link anywhere on the way, or any other kind of
+    /// file, is an error. It never blocks.
+    pub fn open(&self, path: impl AsRef<Path>) -> io::Result<File> {
+        let file = File::from(self.descend(path.as_ref())?);
+        if !file.metadata()?.is_file() {
+            return Err(io::Error::new(io::ErrorKind::InvalidData, "not a regular file"));
+        }
+        Ok(file)
+    }
+
+    /// The relative paths of all regular files, in order.
+    pub fn files(&self) -> io::Result<Vec<PathBuf>> {
+        let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
+        while let Some(folder) = folders.pop() {
+            for entry in Dir::new(self.descend(&folder)?)? {
+                let entry = entry?;
+                let name = OsStr::from_bytes(entry.file_name().to_bytes());
+                match entry.file_type() {
+                    FileType::RegularFile => files.push(folder.join(name)),
+                    FileType::Directory if name != "." && name != ".." => {
+                        folders.push(folder.join(name));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        files.sort();
+        Ok(files)
+    }
+
+    fn descend(&self, path: &Path) -> io::Result<OwnedFd> {
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let mut current = openat(&self.0, ".", flags, Mode::empty())?;
+        for (depth, component) in path.components().enumerate() {
+            let (Component::Normal(name), 0..DEEPEST) = (component, depth) else {
+                let problem = "the path leaves the scratch folder, or is nested too deeply";
+                return Err(io::Error::new(io::ErrorKind::InvalidInput, problem));
+            };
+            current = openat(&current, name, flags, Mode::empty())?;
+        }
+        Ok(current)
+    }
+}
