@@ -1,0 +1,102 @@
+//! Unpacking a zip that may be hostile. Nothing is written outside its folder or beyond the limits.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use assize_model::Bytes;
+use zip::ZipArchive;
+
+use crate::Result;
+use crate::tree::{Entry, MOST_ENTRIES};
+
+const LARGEST_UNPACKED: Bytes = Bytes::mib(4096);
+const LONGEST_LINK: u64 = 4096;
+
+/// Unpacks into `folder`, which must be empty. Where its links lead is left to the reader.
+pub(crate) fn unpack(zip: &Entry, folder: &Path) -> Result<()> {
+    let damaged = |cause: &dyn std::fmt::Display| {
+        zip.fault(
+            format!("this is not a zip that can be read: {cause}"),
+            "name a problem's folder, or zip that folder again without a password",
+        )
+    };
+    let mut archive = ZipArchive::new(BufReader::new(zip.open()?)).map_err(|e| damaged(&e))?;
+    let members = list(&mut archive).map_err(|e| damaged(&e))?;
+    check_size(zip, &members)?;
+    let mut planned = Vec::new();
+    for (index, member) in members.iter().enumerate() {
+        let path = relative_path(&member.name).ok_or_else(|| escapes(zip, &member.name))?;
+        planned.push((index, member, folder.join(path)));
+    }
+
+    // Links come last, so that no file is written through one.
+    planned.sort_by_key(|(_, member, _)| member.is_link);
+    for (index, member, path) in planned {
+        let mut parents = path.ancestors().skip(1).take_while(|parent| *parent != folder);
+        if member.is_link && parents.any(Path::is_symlink) {
+            return Err(escapes(zip, &member.name));
+        }
+        let contents = archive.by_index(index).map_err(|e| damaged(&e))?;
+        write(member, contents, &path).map_err(|e| damaged(&format!("{}: {e}", member.name)))?;
+    }
+    Ok(())
+}
+
+struct Member {
+    /// With forward slashes, although some Windows tools write backslashes.
+    name: String,
+    size: u64,
+    is_link: bool,
+}
+
+fn list(archive: &mut ZipArchive<BufReader<File>>) -> zip::result::ZipResult<Vec<Member>> {
+    let count = archive.len();
+    let member = |index| {
+        let file = archive.by_index_raw(index)?;
+        let name = file.name()?.replace('\\', "/");
+        Ok(Member { name, size: file.size(), is_link: file.is_symlink() })
+    };
+    (0..count).map(member).collect()
+}
+
+fn check_size(zip: &Entry, members: &[Member]) -> Result<()> {
+    let size = members.iter().fold(0, |sum: u64, member| sum.saturating_add(member.size));
+    let excess = if members.len() > MOST_ENTRIES {
+        format!("{MOST_ENTRIES} files")
+    } else if size > LARGEST_UNPACKED.0 {
+        LARGEST_UNPACKED.to_string()
+    } else {
+        return Ok(());
+    };
+    let remedy = "if you trust it, unpack it yourself and name the folder";
+    Err(zip.fault(format!("this zip unpacks to more than the limit of {excess}"), remedy))
+}
+
+fn escapes(zip: &Entry, name: &str) -> assize_model::Diagnostic {
+    zip.fault(
+        format!("the entry {name:?} would be unpacked outside the zip's folder"),
+        "zip the problem's folder again, with relative paths",
+    )
+}
+
+fn relative_path(name: &str) -> Option<PathBuf> {
+    let inside = !name.starts_with('/') && name.split('/').all(|part| part != "..");
+    inside.then(|| name.split('/').filter(|&part| part != ".").collect())
+}
+
+fn write(member: &Member, mut contents: impl Read, path: &Path) -> io::Result<()> {
+    if member.name.ends_with('/') && !member.is_link {
+        return fs::create_dir_all(path);
+    }
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    if member.is_link {
+        return std::os::unix::fs::symlink(io::read_to_string(contents.take(LONGEST_LINK))?, path);
+    }
+    // The sizes that were checked are only the zip's word, so hold each entry to its own.
+    io::copy(&mut contents.by_ref().take(member.size), &mut File::create(path)?)?;
+    match contents.read(&mut [0])? {
+        0 => Ok(()),
+        _ => Err(io::Error::other("it is larger than the zip says")),
+    }
+}

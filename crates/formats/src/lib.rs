@@ -1,0 +1,23 @@
+//! Outside files, to and from the model: problem packages, submissions and results.
+//!
+//! This crate is internal to Assize, and its API may change in any release.
+
+#![forbid(unsafe_code)]
+
+mod archive;
+mod disk;
+mod icpc;
+mod package;
+mod pairs;
+mod plain;
+mod results;
+mod submission;
+mod tree;
+mod yaml;
+
+pub use disk::DiskFiles;
+pub use package::{Loaded, read_package};
+pub use results::judgement_json;
+pub use submission::read_submission;
+
+type Result<T> = std::result::Result<T, assize_model::Diagnostic>;

@@ -1,0 +1,29 @@
+//! A submission, from the files or the folder that a user names.
+
+use std::path::PathBuf;
+
+use assize_model::Program;
+
+use crate::tree::{Entry, OuterLinks, Tree};
+use crate::{DiskFiles, Result};
+
+/// Reads files and folders as one program. A link inside a folder may not lead out of it, since it
+/// could lead to the answers.
+pub fn read_submission(paths: &[PathBuf]) -> Result<(Program, DiskFiles)> {
+    let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+    let mut whole =
+        Program { name: names.join(", "), files: [].into(), language: None, entry: None };
+    let mut files = DiskFiles::default();
+    for path in paths {
+        let entry = Entry::named(path, path)?;
+        let mut tree = Tree::new(&entry, OuterLinks::Refuse, files);
+        for (name, id) in tree.program(&entry)?.files {
+            if whole.files.insert(name.clone(), id).is_some_and(|other| other != id) {
+                let message = format!("the submission has two files named {name}");
+                return Err(entry.fault(message, "name the folder that holds both"));
+            }
+        }
+        files = tree.files;
+    }
+    Ok((whole, files))
+}

@@ -1,0 +1,30 @@
+//! The model holds no paths of the host. It names files by ids, which something else can open.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+/// A file's identity among one set of [`Files`]. Linked copies share one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FileId(pub usize);
+
+/// Where the contents of files come from.
+pub trait Files: Sync {
+    /// Opens a regular file for reading.
+    fn open(&self, id: FileId) -> io::Result<File>;
+}
+
+/// The files of a submission or a validator, before they are built.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Program {
+    /// What messages call it.
+    pub name: String,
+    /// Its files, by their relative paths.
+    pub files: BTreeMap<String, FileId>,
+    /// The id of its language, where that is not left to its files' extensions.
+    pub language: Option<String>,
+    /// The file or class that it starts in, where that is not left to be found.
+    pub entry: Option<String>,
+}
