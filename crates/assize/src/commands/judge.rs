@@ -1,0 +1,78 @@
+//! `assize judge`.
+
+use std::path::PathBuf;
+
+use assize_formats::Loaded;
+use assize_judge::{Job, OnFailure, Sources};
+use assize_model::{Bytes, Seconds, TimeLimit, Verdict};
+
+use crate::failure::{ALL_IS_WELL, Failure, NOT_WELL, OUR_FAULT, Result};
+use crate::host::Host;
+use crate::terminal::{self, JudgingView};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// An ICPC problem package or a folder of .in and .ans files, or a zip of either
+    problem: PathBuf,
+    /// The source files, or a folder of them
+    #[arg(required = true)]
+    submission: Vec<PathBuf>,
+    /// The submission's language [default: by its extension]
+    #[arg(long, short, value_name = "ID")]
+    language: Option<String>,
+    /// The file or class to start in, where there are several
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// CPU time for each test, such as 2s or 500ms [default: the problem's]
+    #[arg(long, short, value_name = "TIME")]
+    time: Option<Seconds>,
+    /// Memory for each test, such as 256M [default: the problem's]
+    #[arg(long, short, value_name = "SIZE")]
+    memory: Option<Bytes>,
+    /// Go on after a test that fails
+    #[arg(long, short)]
+    all: bool,
+    /// Print the judgement as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn main(args: &Args, host: &Host) -> Result<u8> {
+    let (workspace, cancel) = host.begin_work()?;
+    let unpacked = workspace.folder("package").map_err(|e| Failure::io("make a folder", &e))?;
+    let Loaded { mut package, files, warnings } =
+        assize_formats::read_package(&args.problem, unpacked.path())?;
+    if let Some(Seconds(limit)) = args.time {
+        package.time_limit = TimeLimit::Stated(limit);
+    }
+
+    // Check the submission first: preparing the problem may take a while.
+    let languages = host.languages()?;
+    let (mut program, program_files) = assize_formats::read_submission(&args.submission)?;
+    (program.language, program.entry) = (args.language.clone(), args.entry.clone());
+    let submission = Sources::read(&program, &program_files, &languages)?;
+    submission.check_allowed(&package.definition)?;
+    submission.toolchain()?;
+    warnings.iter().for_each(terminal::warning);
+
+    let engine = host.engine(languages, &workspace, files.folders())?;
+    let view = JudgingView::new(&package.definition, args.json);
+    let job = Job { cancel: &cancel, events: &|event| view.show(event) };
+    let mut problem = engine.prepare(package, &files, job)?;
+    if let Some(memory) = args.memory {
+        problem.definition.limits.memory = memory;
+    }
+    view.begin(&problem, &submission);
+    let on_failure = if args.all { OnFailure::Continue } else { OnFailure::Stop };
+    let judgement = engine.judge(&problem, &files, &submission, on_failure, job)?;
+
+    view.end(&judgement);
+    if args.json {
+        terminal::json(&assize_formats::judgement_json(&problem, &judgement))?;
+    }
+    Ok(match judgement.verdict {
+        Verdict::AC => ALL_IS_WELL,
+        Verdict::JE => OUR_FAULT,
+        _ => NOT_WELL,
+    })
+}

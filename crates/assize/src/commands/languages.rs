@@ -1,0 +1,98 @@
+//! `assize languages`.
+
+use std::sync::Arc;
+use std::thread;
+
+use anstream::println;
+use assize_judge::Language;
+use serde_json::{Value, json};
+
+use crate::failure::{ALL_IS_WELL, NOT_WELL, Result};
+use crate::host::Host;
+use crate::terminal::{self, BAD, DIM, GOOD, Spinner};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Also build and run a small program in each installed language
+    #[arg(long)]
+    test: bool,
+    /// Print the list as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+struct Row {
+    language: Arc<Language>,
+    /// If the self-test was run: what went wrong.
+    fault: Option<Option<String>>,
+}
+
+pub fn main(args: &Args, host: &Host) -> Result<u8> {
+    let languages = host.languages()?;
+    thread::scope(|scope| {
+        for language in languages.all() {
+            scope.spawn(|| language.toolchain().is_ok());
+        }
+    });
+    let mut rows: Vec<_> =
+        languages.all().map(|one| Row { language: Arc::clone(one), fault: None }).collect();
+    if args.test {
+        let (workspace, cancel) = host.begin_work()?;
+        let engine = host.engine(languages, &workspace, Vec::new())?;
+        let spinner = Spinner::new();
+        for row in rows.iter_mut().filter(|row| row.language.toolchain().is_ok()) {
+            spinner.say(format!("Testing {}", row.language.name));
+            row.fault = Some(engine.self_test(&row.language, &cancel)?);
+        }
+    }
+
+    if args.json {
+        terminal::json(&rows.iter().map(Row::json).collect())?;
+    } else {
+        print(&rows);
+    }
+    Ok(if rows.iter().any(|row| matches!(row.fault, Some(Some(_)))) {
+        NOT_WELL
+    } else {
+        ALL_IS_WELL
+    })
+}
+
+impl Row {
+    fn version(&self) -> Option<&str> {
+        self.language.toolchain().ok()?.version()
+    }
+
+    fn json(&self) -> Value {
+        let Language { id, name, extensions, .. } = &*self.language;
+        let mut row = json!({
+            "id": id,
+            "name": name,
+            "version": self.version(),
+            "available": self.language.toolchain().is_ok(),
+            "extensions": extensions,
+            "remedy": self.language.toolchain().err(),
+        });
+        if let Some(fault) = &self.fault {
+            row["test"] = json!({ "ok": fault.is_none(), "message": fault });
+        }
+        row
+    }
+}
+
+fn print(rows: &[Row]) {
+    let width = |text: fn(&Row) -> &str| rows.iter().map(|row| text(row).len()).max().unwrap_or(0);
+    let ids = width(|row| &row.language.id);
+    let names = width(|row| &row.language.name);
+    let versions = width(|row| row.version().unwrap_or("-"));
+    for row in rows {
+        let Language { id, name, extensions, .. } = &*row.language;
+        let state = match (row.language.toolchain(), &row.fault) {
+            (Err(remedy), _) => format!("{DIM}not available: {remedy}{DIM:#}"),
+            (_, Some(Some(fault))) => format!("{BAD}fails{BAD:#}: {}", terminal::hanging(fault, 4)),
+            (_, Some(None)) => format!("{GOOD}works{GOOD:#}"),
+            (_, None) => format!(".{}", extensions.join(" .")),
+        };
+        println!("{id:ids$}  {name:names$}  {:versions$}  {state}", row.version().unwrap_or("-"));
+    }
+}

@@ -1,0 +1,234 @@
+//! `assize run`.
+
+mod streams;
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{self, Path, PathBuf};
+use std::time::Duration;
+use std::{env, num::NonZeroU32};
+
+use anstream::eprintln;
+use assize_model::{Bytes, Resources, Seconds};
+use assize_sandbox::{Command, ErrorKind, Policy, Report, Status};
+use serde_json::{Value, json};
+
+use super::enforced_json;
+use crate::failure::{Failure, Result};
+use crate::host::Host;
+use crate::interrupt;
+
+const TIMED_OUT: u8 = 124;
+const NO_SANDBOX: u8 = 125;
+const NOT_EXECUTABLE: u8 = 126;
+const NOT_FOUND: u8 = 127;
+const KILLED: u8 = 137;
+
+const DEFAULT_TIME: Duration = Duration::from_secs(60);
+const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin";
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// CPU time, such as 2s or 500ms [default: 60s, or --wall if that is longer]
+    #[arg(long, short, value_name = "TIME")]
+    time: Option<Seconds>,
+    /// Wall time [default: twice the CPU time, and a second]
+    #[arg(long, value_name = "TIME")]
+    wall: Option<Seconds>,
+    /// Memory in use, such as 256M
+    #[arg(long, short, value_name = "SIZE", default_value = "2G")]
+    memory: Bytes,
+    /// The stack [default: the memory limit]
+    #[arg(long, value_name = "SIZE")]
+    stack: Option<Bytes>,
+    /// Processes and threads at once; 1 allows threads and forbids other programs, as for a submission
+    #[arg(long, value_name = "N", default_value = "64")]
+    processes: NonZeroU32,
+    /// Standard output and standard error together
+    #[arg(long, value_name = "SIZE", default_value = "1G")]
+    output_limit: Bytes,
+    /// The scratch folder, /tmp, and each file that is written elsewhere
+    #[arg(long, value_name = "SIZE", default_value = "1G")]
+    scratch: Bytes,
+    /// Let the command read a file or folder (repeatable)
+    #[arg(long, value_name = "PATH")]
+    read: Vec<PathBuf>,
+    /// Let the command read and write a file or folder (repeatable)
+    #[arg(long, value_name = "PATH")]
+    write: Vec<PathBuf>,
+    /// Set a variable in its otherwise empty environment (repeatable)
+    #[arg(long, value_name = "NAME=VALUE", value_parser = variable)]
+    env: Vec<(String, String)>,
+    /// Write how it ended and what it used to this file, as JSON
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// The command and its arguments
+    #[arg(required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
+}
+
+fn variable(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (name, value) =
+        text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+pub fn main(args: &Args, host: Result<Host>) -> Result<u8> {
+    host.and_then(|host| run(args, &host)).map_err(|failure| match failure.status {
+        NOT_EXECUTABLE | NOT_FOUND => failure,
+        _ => Failure { status: NO_SANDBOX, ..failure },
+    })
+}
+
+fn run(args: &Args, host: &Host) -> Result<u8> {
+    let cannot_write = |error| Failure::io("write the report", &error);
+    // Opened first, so that the command cannot put a link in its place.
+    let report_file = args.report.as_ref().map(File::create).transpose().map_err(cannot_write)?;
+    let program = args.program()?;
+    let policy = args.policy(&program)?;
+    let sandbox = host.sandbox()?;
+
+    let command = Command::new(program).args(&args.command[1..]);
+    let mut command =
+        args.env.iter().fold(command, |command, (name, value)| command.env(name, value));
+    if let Some(here) = env::current_dir().ok().filter(|here| args.reaches(here)) {
+        command = command.current_dir(here);
+    }
+    let command = streams::connect(command).map_err(|e| Failure::io("pass on the streams", &e))?;
+    let running = sandbox.spawn(&policy, command)?;
+    let handle = running.handle();
+    interrupt::watch(move || handle.kill(), || ())?;
+    let report = running.wait().map_err(not_run)?.report;
+
+    if let Some(mut file) = report_file {
+        // The command may have been granted this file.
+        let text = format!("{:#}\n", report_json(&report));
+        file.set_len(0)
+            .or_else(|_| file.flush())
+            .and_then(|()| file.write_all(text.as_bytes()))
+            .map_err(cannot_write)?;
+    }
+    if !matches!(report.status, Status::Exited | Status::Killed)
+        && report.signal != Some(signal_hook::consts::SIGPIPE)
+    {
+        let limits =
+            Resources { time: args.cpu_time(), memory: args.memory, output: args.output_limit };
+        eprintln!("assize: the command {}", assize_judge::describe_ending(&report, limits));
+    }
+    Ok(match (report.status, report.exit_code, report.signal) {
+        (Status::Exited, Some(code), _) => code as u8,
+        (Status::Signaled, _, Some(signal)) => 128 + signal as u8,
+        (Status::TimeLimit | Status::WallLimit, ..) => TIMED_OUT,
+        _ => KILLED,
+    })
+}
+
+impl Args {
+    fn cpu_time(&self) -> Duration {
+        let at_least_wall = self.wall.map_or(DEFAULT_TIME, |wall| wall.0.max(DEFAULT_TIME));
+        self.time.map_or(at_least_wall, |time| time.0)
+    }
+
+    fn policy(&self, program: &Path) -> Result<Policy> {
+        let wall = self.wall.map_or(assize_judge::wall_limit(self.cpu_time()), |wall| wall.0);
+        let mut policy = Policy::system()
+            .cpu_time(self.cpu_time())
+            .wall_time(wall)
+            .memory_bytes(self.memory.0)
+            .stack_bytes(self.stack.unwrap_or(self.memory).0)
+            .output_bytes(self.output_limit.0)
+            .scratch_bytes(self.scratch.0);
+        if self.processes > NonZeroU32::MIN {
+            policy = policy.child_programs(true).tasks(self.processes.get());
+        }
+        for path in &self.read {
+            policy = policy.read(absolute(path)?);
+        }
+        for path in &self.write {
+            policy = policy.write(absolute(path)?);
+        }
+        // Naming a program grants that one file, and the links that lead to it.
+        let is_granted = policy.grant_covering(program).is_some()
+            && program.parent().is_some_and(|folder| policy.grant_covering(folder).is_some());
+        Ok(if is_granted { policy } else { policy.read(program) })
+    }
+
+    /// Whether `folder` is granted, or holds something that is, so that relative paths should work.
+    fn reaches(&self, folder: &Path) -> bool {
+        self.read.iter().chain(&self.write).any(|grant| {
+            grant.canonicalize().is_ok_and(|real| {
+                folder.starts_with(&real) || grant.is_relative() && real.starts_with(folder)
+            })
+        })
+    }
+
+    /// A bare name is looked up on the sandbox's `PATH`, since ours may lead to shims.
+    fn program(&self) -> Result<PathBuf> {
+        let name = Path::new(&self.command[0]);
+        let found = if name.as_os_str().as_bytes().contains(&b'/') {
+            Some(name.to_owned()).filter(|path| path.exists())
+        } else {
+            let path = self.env.iter().rfind(|(name, _)| name == "PATH");
+            let folders = env::split_paths(path.map_or(DEFAULT_PATH, |(_, value)| value));
+            folders.map(|folder| folder.join(name)).find(|path| path.is_file())
+        };
+        let failure = |status, why| Failure {
+            status,
+            message: format!("cannot run {}: {why}", name.display()),
+            remedy: None,
+        };
+        match found {
+            Some(path) if path.is_file() => absolute(&path),
+            Some(_) => Err(failure(NOT_EXECUTABLE, "it is not a regular file")),
+            None => Err(failure(NOT_FOUND, "there is no such command")),
+        }
+    }
+}
+
+fn absolute(path: &Path) -> Result<PathBuf> {
+    path::absolute(path).map_err(|error| Failure::io(format_args!("find {path:?}"), &error))
+}
+
+fn not_run(error: assize_sandbox::Error) -> Failure {
+    match error.kind() {
+        ErrorKind::NotFound => Failure {
+            status: NOT_FOUND,
+            remedy: Some(
+                "its interpreter is missing from the sandbox: grant it with --read".to_owned(),
+            ),
+            ..error.into()
+        },
+        ErrorKind::NotExecutable => Failure { status: NOT_EXECUTABLE, ..error.into() },
+        _ => error.into(),
+    }
+}
+
+fn report_json(report: &Report) -> Value {
+    let status = match report.status {
+        Status::Exited => "exited",
+        Status::TimeLimit => "time_limit",
+        Status::WallLimit => "wall_limit",
+        Status::MemoryLimit => "memory_limit",
+        Status::OutputLimit => "output_limit",
+        Status::Forbidden(_) => "forbidden",
+        _ => "signaled",
+    };
+    let system_call = match &report.status {
+        Status::Forbidden(violation) => Some(&violation.system_call),
+        _ => None,
+    };
+    json!({
+        "status": status,
+        "exit_code": report.exit_code,
+        "signal": report.signal,
+        "system_call": system_call,
+        "cpu_seconds": report.cpu_time.as_secs_f64(),
+        "wall_seconds": report.wall_time.as_secs_f64(),
+        "memory_bytes": report.memory_bytes,
+        "backend": report.enforcement.backend.to_string(),
+        "accounting": report.enforcement.accounting.to_string(),
+        "enforced": enforced_json(report.enforcement),
+    })
+}

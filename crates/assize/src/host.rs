@@ -1,0 +1,152 @@
+//! This machine as the operator has set it up: settings, folders, the sandbox and the engine.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{env, fs, io, thread};
+
+use assize_judge::{Cancel, Engine, Languages, Workspace};
+use assize_model::Diagnostic;
+use assize_sandbox::{Accounting, Backend, Builder, Sandbox};
+use clap::ValueEnum;
+use etcetera::BaseStrategy;
+use serde::Deserialize;
+
+use crate::failure::{Failure, OUR_FAULT, Result};
+use crate::interrupt;
+
+/// Each comes from its flag, else its variable, else `config.toml`.
+#[derive(Debug, Default, clap::Args, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    /// How runs are isolated [default: auto]
+    #[arg(long, global = true, env = "ASSIZE_BACKEND", value_name = "NAME")]
+    backend: Option<BackendChoice>,
+    /// How time and memory are measured [default: auto]
+    #[arg(long, global = true, env = "ASSIZE_ACCOUNTING", value_name = "KIND")]
+    accounting: Option<AccountingChoice>,
+    /// A delegated cgroup v2 folder to make cgroups in [default: our own cgroup]
+    #[arg(long, global = true, env = "ASSIZE_CGROUP", value_name = "FOLDER")]
+    cgroup: Option<PathBuf>,
+    /// How many tests run at once [default: one for each core]
+    #[arg(long, short, global = true, env = "ASSIZE_JOBS", value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum BackendChoice {
+    Auto,
+    Namespace,
+    #[value(hide = true)]
+    Landlock,
+    #[value(hide = true)]
+    Ptrace,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum AccountingChoice {
+    Auto,
+    CgroupV2,
+    CgroupV1,
+    Sampling,
+}
+
+#[derive(Debug)]
+pub struct Host {
+    settings: Settings,
+    config: Option<PathBuf>,
+    cache: Option<PathBuf>,
+}
+
+impl Host {
+    pub fn new(flags: Settings) -> Result<Self> {
+        let xdg = etcetera::choose_base_strategy().ok();
+        let config = xdg.as_ref().map(|xdg| xdg.config_dir().join("assize"));
+        let cache = xdg.as_ref().map(|xdg| xdg.cache_dir().join("assize"));
+        // A user who was switched to without a login has another's home folder, and cannot enter it.
+        let config = config.filter(|folder| folder.exists());
+        let file = config.as_deref().map(read_config).transpose()?.unwrap_or_default();
+        let settings = Settings {
+            backend: flags.backend.or(file.backend),
+            accounting: flags.accounting.or(file.accounting),
+            cgroup: flags.cgroup.or(file.cgroup),
+            jobs: flags.jobs.or(file.jobs),
+        };
+        Ok(Self { settings, config, cache })
+    }
+
+    /// Knows the configured cgroup, and leaves the other choices open.
+    pub fn unchosen_sandbox(&self) -> Builder {
+        self.settings.cgroup.iter().fold(Sandbox::builder(), Builder::cgroup)
+    }
+
+    pub fn sandbox(&self) -> Result<Sandbox> {
+        let builder = self.unchosen_sandbox();
+        let builder = match self.settings.backend.unwrap_or(BackendChoice::Auto) {
+            BackendChoice::Auto => builder,
+            BackendChoice::Namespace => builder.backend(Backend::Namespace),
+            missing @ (BackendChoice::Landlock | BackendChoice::Ptrace) => {
+                let name = format!("{missing:?}").to_lowercase();
+                return Err(Failure {
+                    status: OUR_FAULT,
+                    message: format!("this version of Assize has no {name} backend"),
+                    remedy: Some("use --backend auto".to_owned()),
+                });
+            }
+        };
+        let builder = match self.settings.accounting.unwrap_or(AccountingChoice::Auto) {
+            AccountingChoice::Auto => builder,
+            AccountingChoice::CgroupV2 => builder.accounting(Accounting::CgroupV2),
+            AccountingChoice::CgroupV1 => builder.accounting(Accounting::CgroupV1),
+            AccountingChoice::Sampling => builder.accounting(Accounting::Sampling),
+        };
+        Ok(builder.build()?)
+    }
+
+    pub fn jobs(&self) -> NonZeroUsize {
+        self.settings.jobs.or(thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+    }
+
+    pub fn languages(&self) -> Result<Languages> {
+        Ok(Languages::load(self.config.as_ref().map(|config| config.join("languages")).as_deref())?)
+    }
+
+    /// A workspace, and the switch that Ctrl-C throws. The cache is preferred to the temporary folder,
+    /// which is often in memory or forbids executing.
+    pub fn begin_work(&self) -> Result<(Arc<Workspace>, Cancel)> {
+        let cached = self.cache.as_deref().and_then(|cache| Workspace::create(cache).ok());
+        let temporary = env::temp_dir();
+        let workspace =
+            cached.map_or_else(|| Workspace::create(&temporary), Ok).map_err(|error| {
+                Failure::io(format_args!("make a folder in {}", temporary.display()), &error)
+            })?;
+        let (cancel, path) = (Cancel::default(), workspace.path().to_owned());
+        let switch = cancel.clone();
+        interrupt::watch(move || switch.cancel(), move || drop(fs::remove_dir_all(path)))?;
+        Ok((Arc::new(workspace), cancel))
+    }
+
+    /// `secrets` are the folders that hold answers.
+    pub fn engine(
+        &self,
+        languages: Languages,
+        workspace: &Arc<Workspace>,
+        secrets: Vec<PathBuf>,
+    ) -> Result<Engine> {
+        let settings =
+            assize_judge::Settings { jobs: self.jobs(), cache: self.cache.clone(), secrets };
+        Ok(Engine::new(self.sandbox()?, languages, Arc::clone(workspace), settings))
+    }
+}
+
+fn read_config(folder: &Path) -> std::result::Result<Settings, Diagnostic> {
+    let path = folder.join("config.toml");
+    let name = path.display().to_string();
+    match fs::read(&path) {
+        Ok(text) => assize_judge::parse_toml(&name, &text, "docs/commands.md lists the settings"),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Settings::default()),
+        Err(error) => Err(Diagnostic::unreadable(name, &error)),
+    }
+}

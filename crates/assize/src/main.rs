@@ -1,0 +1,57 @@
+//! The command line, and the wiring between Assize's crates.
+
+#![forbid(unsafe_code)]
+
+mod commands;
+mod failure;
+mod host;
+mod interrupt;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{doctor, judge, languages, run};
+use crate::host::Host;
+
+/// An online judge and autograder that runs strangers' code in a fast sandbox
+#[derive(Debug, Parser)]
+#[command(name = "assize", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten, next_help_heading = "Sandbox")]
+    settings: host::Settings,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Judge one submission against one problem
+    Judge(judge::Args),
+    /// Run any command in the sandbox
+    Run(run::Args),
+    /// List the languages, and whether they are installed
+    Languages(languages::Args),
+    /// Show what this host can enforce, and how to fix what it cannot
+    Doctor(doctor::Args),
+}
+
+fn main() -> ExitCode {
+    assize_sandbox::init();
+
+    let Cli { command, settings } = Cli::parse();
+    let host = Host::new(settings);
+    let result = match command {
+        Command::Judge(args) => host.and_then(|host| judge::main(&args, &host)),
+        Command::Run(args) => run::main(&args, host),
+        Command::Languages(args) => host.and_then(|host| languages::main(&args, &host)),
+        Command::Doctor(args) => host.and_then(|host| doctor::main(&args, &host)),
+    };
+    // Everything has been cleaned up by now.
+    interrupt::die_if_interrupted();
+    ExitCode::from(result.unwrap_or_else(|failure| {
+        terminal::error(&failure);
+        failure.status
+    }))
+}

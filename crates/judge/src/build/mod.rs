@@ -1,0 +1,230 @@
+//! From source files to an [`Executable`]. The compiler runs in the sandbox, where it can read the
+//! sources and the toolchain and write only to its scratch folder.
+
+mod main_class;
+mod sources;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use assize_model::{Bytes, Limits, Resources};
+use assize_sandbox::{Finished, Output, Policy, Scratch, Status};
+
+pub use self::sources::Sources;
+use crate::error::{Doing, Result};
+use crate::executable::Executable;
+use crate::failure::{captured_text, describe_ending};
+use crate::language::{BuildStep, Entry, Variables};
+use crate::run::{self, Run};
+use crate::workspace::place;
+use crate::{Cancel, Engine};
+
+const SOURCE_FOLDER: &str = "src";
+const OUTPUT_FOLDER: &str = "out";
+
+/// How much of each end of the compiler's output is kept.
+const MESSAGES_KEPT: usize = 16 << 10;
+/// For one file, and for all that is kept of a build.
+const LARGEST_OUTPUT: Bytes = Bytes::mib(256);
+const SCRATCH: Bytes = Bytes::mib(1024);
+const TASKS: u32 = 256;
+
+/// Compilers start tools of their own, so a limit that one of those meets shows only in its words.
+const SIGNS_OF_LARGE_FILES: &[&str] =
+    &["File size limit exceeded", "File too large", "No space left on device", "SIGXFSZ"];
+const SIGNS_OF_NO_MEMORY: &[&str] =
+    &["out of memory", "memory exhausted", "OutOfMemoryError", "memory allocation of"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Submission,
+    Validator,
+}
+
+pub(crate) struct Build {
+    /// None if the build failed.
+    pub executable: Option<Executable>,
+    /// What the compiler said, and then what we have to add.
+    pub output: String,
+}
+
+pub(crate) fn without_source_folder(text: &str, folder: &Path) -> String {
+    text.replace(&format!("{}/", folder.join(SOURCE_FOLDER).display()), "")
+}
+
+impl Engine {
+    pub(crate) fn build(
+        &self,
+        sources: &Sources,
+        role: Role,
+        limits: &Limits,
+        cancel: &Cancel,
+    ) -> Result<Build> {
+        if let Some(limit) =
+            limits.code.filter(|&limit| role == Role::Submission && sources.size() > limit)
+        {
+            let output = format!("The source is larger than this problem's limit of {limit}.\n");
+            return Ok(Build { executable: None, output });
+        }
+        let mut sources = sources.clone();
+        // Each round can only put one more file's name right.
+        let mut rounds_left = sources.compiled.len().min(8);
+        loop {
+            let build = self.build_once(&sources, role, limits.build, cancel)?;
+            if build.executable.is_some()
+                || rounds_left == 0
+                || !sources.rename_as_told(&build.output)
+            {
+                return Ok(build);
+            }
+            rounds_left -= 1;
+        }
+    }
+
+    fn build_once(
+        &self,
+        sources: &Sources,
+        role: Role,
+        limits: Resources,
+        cancel: &Cancel,
+    ) -> Result<Build> {
+        let (language, toolchain) = (&sources.language, sources.toolchain()?);
+        let folder = self.workspace.folder("program").doing("make a folder for a program")?;
+        let mut variables = stage(sources, folder.path(), toolchain.variables.clone())?;
+        if role == Role::Submission {
+            variables.set("submission", "");
+        }
+        let widest = toolchain.grant(Policy::system());
+        self.check_keeps_secrets(&widest)?;
+
+        let (mut output, mut built) = (String::new(), Ok(Vec::new()));
+        if let Some(step) = &language.build {
+            let policy = widest.clone().read(folder.path());
+            let compiler = self.compile(sources, step, &variables, policy, limits, cancel)?;
+            output = without_source_folder(&captured_text(&compiler.stdout), folder.path());
+            built = match &compiler.scratch {
+                Some(scratch) if compiler.report.success() => {
+                    collect(scratch, step, folder.path())?
+                }
+                _ => Err(explain(&compiler, &output, limits)),
+            };
+        }
+        let complete = built.and_then(|files| {
+            if language.entry == Some(Entry::MainClass) {
+                variables.set("entry", main_class::find(&files, sources)?);
+            }
+            Ok(())
+        });
+        if let Err(reason) = complete {
+            return Ok(Build { executable: None, output: output + &reason });
+        }
+
+        let grants = match role {
+            Role::Validator => widest.child_programs(true),
+            Role::Submission if language.run.standalone => Policy::libraries(),
+            Role::Submission => toolchain.grant(Policy::libraries()),
+        };
+        let (language, grants) = (Arc::clone(language), grants.read(folder.path()));
+        Ok(Build { executable: Some(Executable { language, variables, grants, folder }), output })
+    }
+
+    fn compile(
+        &self,
+        sources: &Sources,
+        step: &BuildStep,
+        variables: &Variables,
+        grants: Policy,
+        limits: Resources,
+        cancel: &Cancel,
+    ) -> Result<Finished> {
+        let policy = run::with_time(grants, limits.time)
+            .memory_bytes(limits.memory.0)
+            // Threads take their stacks' size from this, and compilers start many.
+            .stack_bytes(Bytes::mib(64).0)
+            .output_bytes(limits.output.0)
+            .scratch_bytes(SCRATCH.0)
+            .file_size_bytes(LARGEST_OUTPUT.0)
+            .child_programs(true)
+            .tasks(TASKS);
+        let prefix = variables.get("prefix").unwrap_or("/usr");
+        let command = (sources.language)
+            .command(&step.command, &variables.clone().with_memory(limits.memory))?
+            .env("PATH", format!("{prefix}/bin:/usr/local/bin:/usr/bin:/bin"))
+            .env("LC_ALL", "C.UTF-8")
+            .stdout(Output::capture(MESSAGES_KEPT))
+            .stderr_to_stdout()
+            .keep_scratch();
+        let command =
+            step.env.iter().fold(command, |command, (name, value)| command.env(name, value));
+        Run::start(&self.sandbox, &policy, command, cancel)?.wait()
+    }
+}
+
+/// Writes the sources into `folder`, and adds the placeholders that name them.
+fn stage(sources: &Sources, folder: &Path, mut variables: Variables) -> Result<Variables> {
+    for (name, contents) in &sources.files {
+        place(folder, &Path::new(SOURCE_FOLDER).join(name), &contents[..])
+            .doing("copy a source file")?;
+    }
+    let source_folder = folder.join(SOURCE_FOLDER);
+    let path = |name: &String| source_folder.join(name).display().to_string();
+    variables.set("source_folder", source_folder.display());
+    variables.set("output_folder", folder.join(OUTPUT_FOLDER).display());
+    variables.set_list("sources", sources.compiled.iter().map(path).collect());
+    if let (Some(Entry::File), Some(entry)) = (sources.language.entry, &sources.entry) {
+        variables.set("entry", path(entry));
+    }
+    Ok(variables)
+}
+
+/// Copies what was built into `folder`, and returns the copies' paths or what is wrong with them.
+fn collect(
+    scratch: &Scratch,
+    step: &BuildStep,
+    folder: &Path,
+) -> Result<Result<Vec<PathBuf>, String>> {
+    let refused = |error| Ok(Err(format!("The build left files that cannot be used: {error}.\n")));
+    let names = match scratch.files() {
+        Ok(names) => names,
+        Err(error) => return refused(error),
+    };
+    let (mut copies, mut size) = (Vec::new(), 0);
+    for name in
+        names.iter().filter(|name| step.outputs.iter().any(|glob| glob.0.matches_path(name)))
+    {
+        let (length, file) =
+            match scratch.open(name).and_then(|file| Ok((file.metadata()?.len(), file))) {
+                Ok(opened) => opened,
+                Err(error) => return refused(error),
+            };
+        size += length;
+        if size > LARGEST_OUTPUT.0 {
+            return Ok(Err(passed_file_size_limit()));
+        }
+        let copy = place(folder, &Path::new(OUTPUT_FOLDER).join(name), file.take(length));
+        copies.push(copy.doing("keep a built program")?);
+    }
+    if copies.is_empty() && !step.outputs.is_empty() {
+        return Ok(Err("The build made no program.\n".to_owned()));
+    }
+    Ok(Ok(copies))
+}
+
+fn passed_file_size_limit() -> String {
+    format!("The build passed the file size limit of {LARGEST_OUTPUT}.\n")
+}
+
+/// What to add to the words of a compiler that failed.
+fn explain(compiler: &Finished, said: &str, limits: Resources) -> String {
+    let says = |signs: &[&str]| signs.iter().any(|sign| said.contains(sign));
+    let reason = match compiler.report.status {
+        Status::Exited | Status::Signaled if says(SIGNS_OF_LARGE_FILES) => passed_file_size_limit(),
+        Status::Exited | Status::Signaled if says(SIGNS_OF_NO_MEMORY) => {
+            format!("The compiler passed the memory limit of {}.\n", limits.memory)
+        }
+        Status::Exited if !said.trim().is_empty() => return String::new(),
+        _ => format!("The compiler {}.\n", describe_ending(&compiler.report, limits)),
+    };
+    if said.is_empty() || said.ends_with('\n') { reason } else { format!("\n{reason}") }
+}

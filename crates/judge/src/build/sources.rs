@@ -1,0 +1,242 @@
+//! Reading a program's files, and settling its language and where it starts.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::sync::Arc;
+
+use assize_model::{Bytes, Definition, Diagnostic, Files, Program, decode_text};
+
+use crate::language::Entry;
+use crate::{Language, Languages, Toolchain};
+
+const LARGEST: Bytes = Bytes::mib(64);
+const MOST_FILES: usize = 1000;
+/// The files that a program of several starts in, whatever their extension.
+const USUAL_ENTRIES: &[&str] = &["main", "__main__", "index"];
+
+/// A program that is fit to be built.
+#[derive(Debug, Clone)]
+pub struct Sources {
+    pub(crate) name: String,
+    pub(crate) language: Arc<Language>,
+    pub(crate) files: BTreeMap<String, Vec<u8>>,
+    /// Those of the files that are in the language, as opposed to headers and data.
+    pub(crate) compiled: Vec<String>,
+    /// The file or class to start in. A class that was not asked for is found after the build.
+    pub(crate) entry: Option<String>,
+}
+
+impl Sources {
+    /// Reads and checks a program. Its language need not be installed.
+    pub fn read(
+        program: &Program,
+        files: &dyn Files,
+        languages: &Languages,
+    ) -> Result<Self, Diagnostic> {
+        let fault = |message: &str, remedy: &str| Diagnostic::new(&program.name, message, remedy);
+        if program.files.is_empty() {
+            return Err(fault(
+                "there are no files here",
+                "name a source file, or a folder with some",
+            ));
+        }
+        let language = language_of(program, languages)?;
+        let is_source = |name: &&String| {
+            program.files.len() == 1
+                || languages.claiming(name).iter().any(|one| one.id == language.id)
+        };
+        let compiled: Vec<_> = program.files.keys().filter(is_source).cloned().collect();
+        if compiled.is_empty() {
+            let message = format!("none of these files is {} source", language.name);
+            return Err(fault(&message, "give the source files their usual extension"));
+        }
+
+        let files = contents(program, files)?;
+        let mut sources =
+            Self { name: program.name.clone(), language, files, compiled, entry: None };
+        sources.decode()?;
+        sources.give_extension();
+        sources.entry = match sources.language.entry {
+            Some(Entry::File) => Some(sources.entry_file(program.entry.as_deref())?),
+            _ => program.entry.clone(),
+        };
+        Ok(sources)
+    }
+
+    pub(crate) fn of_self_test(language: &Arc<Language>) -> Self {
+        let (name, source) = (&language.self_test.file, &language.self_test.source);
+        Self {
+            name: name.clone(),
+            language: Arc::clone(language),
+            files: [(name.clone(), source.clone().into_bytes())].into(),
+            compiled: vec![name.clone()],
+            entry: (language.entry == Some(Entry::File)).then(|| name.clone()),
+        }
+    }
+
+    /// The language that it is in.
+    pub fn language(&self) -> &Language {
+        &self.language
+    }
+
+    /// The toolchain that will build it.
+    pub fn toolchain(&self) -> Result<&Toolchain, Diagnostic> {
+        self.language.toolchain().map_err(|remedy| {
+            Diagnostic::new(
+                &self.name,
+                format!("{} is not available here", self.language.name),
+                remedy,
+            )
+        })
+    }
+
+    /// Refuses a language that the problem does not allow.
+    pub fn check_allowed(&self, problem: &Definition) -> Result<(), Diagnostic> {
+        match &problem.languages {
+            Some(allowed) if !allowed.contains(&self.language.id) => Err(Diagnostic::new(
+                &self.name,
+                format!("this problem does not allow {}", self.language.name),
+                format!("use one of: {}", allowed.join(", ")),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn size(&self) -> Bytes {
+        Bytes(self.files.values().map(|contents| contents.len() as u64).sum())
+    }
+
+    /// Covers everything that decides what is built.
+    pub(crate) fn digest(&self) -> blake3::Hash {
+        let version = self.language.toolchain().ok().and_then(Toolchain::version);
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(format!("{:?}", (&self.language.id, version, &self.entry)).as_bytes());
+        for (name, contents) in &self.files {
+            hasher.update(format!("{:?}", (name, contents.len())).as_bytes()).update(contents);
+        }
+        hasher.finalize()
+    }
+
+    /// Renames a file if the compiler's output demands that, and says whether it did.
+    pub(crate) fn rename_as_told(&mut self, output: &str) -> bool {
+        let pattern = self.language.build.as_ref().and_then(|step| step.rename.as_ref());
+        let demand = pattern.and_then(|pattern| pattern.0.captures(output));
+        let names = demand.and_then(|demand| Some((demand.name("from")?, demand.name("to")?)));
+        let Some((from, to)) = names.map(|(from, to)| (from.as_str(), to.as_str())) else {
+            return false;
+        };
+        // The source can put any words into the compiler's output, so take only a plain name.
+        let plain = !to.contains('/') && !to.starts_with('.') && to.len() < 256;
+        let folder = from.rfind('/').map_or("", |slash| &from[..=slash]);
+        plain && self.rename(from, format!("{folder}{to}"))
+    }
+
+    fn rename(&mut self, from: &str, to: String) -> bool {
+        let taken =
+            self.files.keys().any(|name| *name == to || name.starts_with(&format!("{to}/")));
+        let Some(name) = self.compiled.iter_mut().find(|name| *name == from && !taken) else {
+            return false;
+        };
+        let contents = self.files.remove(from).unwrap_or_default();
+        self.files.insert(to.clone(), contents);
+        *name = to;
+        true
+    }
+
+    /// Compilers go by extensions, which `--language` or an upper-case name may have left wrong.
+    fn give_extension(&mut self) {
+        let extensions = self.language.extensions.clone();
+        for name in self.compiled.clone() {
+            let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
+            if let (Some(usual), false) =
+                (extensions.first(), extensions.iter().any(|e| e == extension))
+            {
+                self.rename(&name, format!("{stem}.{usual}"));
+            }
+        }
+    }
+
+    fn decode(&mut self) -> Result<(), Diagnostic> {
+        let (alone, mut all_blank) = (self.files.len() == 1, true);
+        for (name, contents) in
+            self.files.iter_mut().filter(|(name, _)| self.compiled.contains(name))
+        {
+            *contents = decode_text(contents).into_owned();
+            all_blank &= contents.trim_ascii().is_empty();
+            if contents.contains(&0) {
+                let what = if alone { "this" } else { name };
+                let message = format!("{what} is a binary file, not source code");
+                return Err(Diagnostic::new(
+                    &self.name,
+                    message,
+                    "submit the source, saved as UTF-8 text",
+                ));
+            }
+        }
+        if all_blank {
+            return Err(Diagnostic::new(
+                &self.name,
+                "the source is empty",
+                "save your work in it first",
+            ));
+        }
+        Ok(())
+    }
+
+    fn entry_file(&self, asked_for: Option<&str>) -> Result<String, Diagnostic> {
+        let is_usual = |name: &&String| {
+            let stem =
+                name.rsplit_once('.').map_or("", |(stem, _)| stem.trim_start_matches("src/"));
+            USUAL_ENTRIES.iter().any(|usual| stem.eq_ignore_ascii_case(usual))
+        };
+        let entry = match (asked_for, &self.compiled[..]) {
+            (Some(wanted), several) => several.iter().find(|name| *name == wanted),
+            (None, [only]) => Some(only),
+            (None, several) => several.iter().find(is_usual),
+        };
+        entry.cloned().ok_or_else(|| {
+            let remedy =
+                format!("call it main, or pass --entry with one of: {}", self.compiled.join(", "));
+            Diagnostic::new(&self.name, "it is not clear which file to start in", remedy)
+        })
+    }
+}
+
+fn language_of(program: &Program, languages: &Languages) -> Result<Arc<Language>, Diagnostic> {
+    let fault = |message: String, ids: String| {
+        Diagnostic::new(&program.name, message, format!("pass --language with one of: {ids}"))
+    };
+    if let Some(id) = &program.language {
+        let unknown = || fault(format!("the language {id:?} is unknown"), languages.ids());
+        return languages.get(id).cloned().ok_or_else(unknown);
+    }
+    let claims = program.files.keys().flat_map(|name| languages.claiming(name));
+    let claims: BTreeMap<_, _> = claims.map(|language| (language.id.as_str(), language)).collect();
+    match claims.values().collect::<Vec<_>>()[..] {
+        [only] => Ok(Arc::clone(only)),
+        [] => Err(fault("no known language has this extension".into(), languages.ids())),
+        _ => {
+            let ids = claims.into_keys().collect::<Vec<_>>().join(", ");
+            Err(fault("this could be in more than one language".into(), ids))
+        }
+    }
+}
+
+fn contents(program: &Program, files: &dyn Files) -> Result<BTreeMap<String, Vec<u8>>, Diagnostic> {
+    let too_large = || {
+        let message = format!("this is more than the limit of {LARGEST} or {MOST_FILES} files");
+        Diagnostic::new(&program.name, message, "leave out everything but the source")
+    };
+    if program.files.len() > MOST_FILES {
+        return Err(too_large());
+    }
+    let (mut all, mut room) = (BTreeMap::new(), LARGEST.0);
+    for (name, &id) in &program.files {
+        let mut contents = Vec::new();
+        let read = files.open(id).and_then(|file| file.take(room + 1).read_to_end(&mut contents));
+        let length = read.map_err(|error| Diagnostic::unreadable(&program.name, &error))?;
+        room = room.checked_sub(length as u64).ok_or_else(too_large)?;
+        all.insert(name.clone(), contents);
+    }
+    Ok(all)
+}

@@ -1,0 +1,104 @@
+//! Reading tokens and white space from a stream of any length, in a buffer of fixed size.
+
+use std::io::{self, Read};
+
+/// A longer token comes in several pieces.
+pub(super) const LONGEST_PIECE: usize = 32 << 10;
+
+pub(super) fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+/// A place in a stream.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Place {
+    pub line: u64,
+    /// How many tokens have begun on this line.
+    pub tokens: u64,
+    within_token: bool,
+}
+
+impl Place {
+    fn after(mut self, mut bytes: &[u8]) -> Self {
+        if let Some(last) = bytes.iter().rposition(|&byte| byte == b'\n') {
+            let lines = bytes.iter().filter(|&&byte| byte == b'\n').count() as u64;
+            self = Self { line: self.line + lines, tokens: 0, within_token: false };
+            bytes = &bytes[last + 1..];
+        }
+        let (Some(&first), Some(&last)) = (bytes.first(), bytes.last()) else { return self };
+        let starts = bytes.iter().zip(&bytes[1..]).filter(|&(&a, &b)| is_space(a) & !is_space(b));
+        self.tokens += starts.count() as u64 + u64::from(!self.within_token && !is_space(first));
+        Self { within_token: !is_space(last), ..self }
+    }
+
+    /// The number on its line of the token that is here, or that would come next.
+    pub fn token(self) -> u64 {
+        self.tokens + u64::from(!self.within_token)
+    }
+}
+
+pub(super) struct Scanner<R> {
+    source: R,
+    buffer: Box<[u8]>,
+    start: usize,
+    end: usize,
+    /// That of the buffer's first byte. Counting whole buffers is much quicker than keeping count.
+    place: Place,
+}
+
+impl<R: Read> Scanner<R> {
+    pub fn new(source: R) -> Self {
+        let place = Place { line: 1, tokens: 0, within_token: false };
+        Self { source, buffer: vec![0; 2 * LONGEST_PIECE].into(), start: 0, end: 0, place }
+    }
+
+    /// What has been read and not consumed.
+    pub fn buffered(&self) -> &[u8] {
+        &self.buffer[self.start..self.end]
+    }
+
+    pub fn consume(&mut self, count: usize) {
+        self.start += count;
+    }
+
+    pub fn place(&self) -> Place {
+        self.place.after(&self.buffer[..self.start])
+    }
+
+    /// Returns false at the end of the stream.
+    fn read_more(&mut self) -> io::Result<bool> {
+        self.place = self.place();
+        self.buffer.copy_within(self.start..self.end, 0);
+        (self.start, self.end) = (0, self.end - self.start);
+        let count = self.source.read(&mut self.buffer[self.end..])?;
+        self.end += count;
+        Ok(count > 0)
+    }
+
+    pub fn peek(&mut self) -> io::Result<Option<u8>> {
+        if self.buffered().is_empty() {
+            self.read_more()?;
+        }
+        Ok(self.buffered().first().copied())
+    }
+
+    pub fn skip_space(&mut self) -> io::Result<()> {
+        while self.peek()?.is_some_and(is_space) {
+            self.start += self.buffered().iter().take_while(|&&byte| is_space(byte)).count();
+        }
+        Ok(())
+    }
+
+    /// The rest of the current token, without consuming it. If that is [`LONGEST_PIECE`] long, more may
+    /// follow.
+    pub fn piece(&mut self) -> io::Result<&[u8]> {
+        let mut length = 0;
+        loop {
+            let window = &self.buffered()[..self.buffered().len().min(LONGEST_PIECE)];
+            length += window[length..].iter().take_while(|&&byte| !is_space(byte)).count();
+            if length < window.len() || length == LONGEST_PIECE || !self.read_more()? {
+                return Ok(&self.buffered()[..length]);
+            }
+        }
+    }
+}

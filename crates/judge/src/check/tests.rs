@@ -1,0 +1,135 @@
+//! The default validator, against its specification and against a naive version of itself.
+
+use std::io::{self, Read};
+
+use assize_model::TokenRules;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::scanner::{LONGEST_PIECE, is_space};
+use super::tokens::first_difference;
+
+const PLAIN: TokenRules = TokenRules {
+    case_sensitive: false,
+    space_sensitive: false,
+    absolute_tolerance: None,
+    relative_tolerance: None,
+};
+
+fn check(answer: impl AsRef<[u8]>, output: impl AsRef<[u8]>, rules: TokenRules) -> String {
+    first_difference(answer.as_ref(), output.as_ref(), &rules).unwrap().unwrap_or("accepted".into())
+}
+
+#[test]
+fn white_space_and_case_count_only_when_asked() {
+    assert_eq!(check("Yes 1\n", "\x0b yes\t1  \r\n\x0c", PLAIN), "accepted");
+    let case = TokenRules { case_sensitive: true, ..PLAIN };
+    assert_eq!(check("Yes", "yes", case), "line 1, token 1: expected Yes, got yes");
+    let space = TokenRules { space_sensitive: true, ..PLAIN };
+    assert_eq!(check("a b\n", "a  b\n", space), "line 1, token 2: expected b, got a space");
+    assert!(check("a\n", "a", space).ends_with("expected a newline, got the end of the output"));
+}
+
+#[test]
+fn the_first_difference_has_its_place_in_the_output() {
+    assert_eq!(check("1 2\n3 7 5", "1\n2\n3 8 6", PLAIN), "line 3, token 2: expected 7, got 8");
+    assert_eq!(
+        check("1 2", "1\n", PLAIN),
+        "line 2, token 1: expected 2, got the end of the output"
+    );
+    assert_eq!(check("1", "1 2", PLAIN), "line 1, token 2: expected the end of the output, got 2");
+    let lines = "12 345\n".repeat(50_000) + &"6 ".repeat(50_000);
+    let difference = check(lines.clone() + "7", lines + "8", PLAIN);
+    assert_eq!(difference, "line 50001, token 50001: expected 7, got 8");
+}
+
+#[test]
+fn numbers_are_compared_only_under_a_tolerance() {
+    let absolute = TokenRules { absolute_tolerance: Some(0.5), ..PLAIN };
+    let relative = TokenRules { relative_tolerance: Some(0.1), ..PLAIN };
+    assert_ne!(check("1.0", "1", PLAIN), "accepted");
+    assert_eq!(check("1 100 .5", "1.5 +1E2 1.", absolute), "accepted");
+    assert_eq!(check("1", "1.6", absolute), "line 1, token 1: expected 1, got 1.6 (off by 6.0e-1)");
+    assert_eq!(check("-100", "-91", relative), "accepted");
+    assert_ne!(check("91", "100.2", relative), "accepted");
+    for odd in ["nan", "inf", "1e999", "0x1", "1x", ""] {
+        assert_ne!(check("1", odd, absolute), "accepted", "{odd}");
+    }
+    assert_eq!(check("inf", "INF", absolute), "accepted");
+}
+
+#[test]
+fn tokens_longer_than_the_buffer_are_compared_to_their_end() {
+    for length in [LONGEST_PIECE - 1, LONGEST_PIECE, LONGEST_PIECE + 1, 5 * LONGEST_PIECE] {
+        let long = "a".repeat(length);
+        assert_eq!(check(&long, long.to_uppercase(), PLAIN), "accepted");
+        assert_ne!(check(format!("{long} b"), format!("{long}b"), PLAIN), "accepted");
+        assert_ne!(check(format!("{long}b"), format!("{long} b"), PLAIN), "accepted");
+        let difference = check(format!("{long}x"), format!("{long}y"), PLAIN);
+        assert!(difference.starts_with("line 1, token 1: expected …"), "{difference}");
+        assert!(difference.ends_with('y') && difference.len() < 120, "{difference}");
+    }
+}
+
+#[test]
+fn an_excerpt_keeps_characters_whole_and_escapes_the_rest() {
+    assert_eq!(check("あ", b"\xff", PLAIN), r"line 1, token 1: expected あ, got \xff");
+    let long = "あ".repeat(40);
+    assert!(!check(format!("x{long}い{long}"), format!("x{long}う{long}"), PLAIN).contains('\\'));
+}
+
+/// Yields its bytes a few at a time, as a pipe may.
+struct Trickle<'a>(&'a [u8], usize);
+
+impl Read for Trickle<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(&mut buffer[..self.1])
+    }
+}
+
+fn naively_accepts(answer: &str, output: &str, rules: TokenRules) -> bool {
+    let runs = |text: &str| -> Vec<String> {
+        let runs = text.as_bytes().chunk_by(|&a, &b| is_space(a) == is_space(b));
+        let runs = runs.filter(|run| rules.space_sensitive || !is_space(run[0]));
+        runs.map(|run| String::from_utf8(run.to_vec()).unwrap()).collect()
+    };
+    let matches = |(a, b): (&String, &String)| match (
+        a.parse::<f64>(),
+        b.parse::<f64>(),
+        rules.absolute_tolerance,
+    ) {
+        (Ok(a), Ok(b), Some(tolerance)) => (a - b).abs() <= tolerance,
+        _ if rules.case_sensitive => a == b,
+        _ => a.eq_ignore_ascii_case(b),
+    };
+    let (answer, output) = (runs(answer), runs(output));
+    answer.len() == output.len() && answer.iter().zip(&output).all(matches)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 4000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn streaming_agrees_with_reading_everything_first(
+        [before, after] in ["[aA01. \n]{0,40}", "[aA01. \n]{0,40}"],
+        [ours, theirs] in ["[aA01. \n]{0,2}", "[aA01. \n]{0,2}"],
+        [case_sensitive, space_sensitive, tolerant] in any::<[bool; 3]>(),
+        [answer_step, output_step] in [1..50_usize, 1..50_usize],
+    ) {
+        let (answer, output) = (format!("{before}{ours}{after}"), format!("{before}{theirs}{after}"));
+        let absolute_tolerance = tolerant.then_some(0.5);
+        let rules = TokenRules { case_sensitive, space_sensitive, absolute_tolerance, ..PLAIN };
+        let streamed = first_difference(
+            Trickle(answer.as_bytes(), answer_step),
+            Trickle(output.as_bytes(), output_step),
+            &rules,
+        ).unwrap();
+        prop_assert_eq!(streamed.is_none(), naively_accepts(&answer, &output, rules));
+        prop_assert_eq!(streamed.unwrap_or("accepted".into()), check(&answer, &output, rules));
+    }
+}

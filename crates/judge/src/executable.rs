@@ -1,0 +1,61 @@
+//! A program that has been built, and how to run it.
+
+use std::sync::Arc;
+
+use assize_model::{Bytes, Resources, Verdict};
+use assize_sandbox::{Captured, Command, Finished, Output, Policy, Status};
+use tempfile::TempDir;
+
+use crate::error::Result;
+use crate::failure::{captured_text, failure, passed_memory_limit};
+use crate::language::Variables;
+use crate::{Language, run};
+
+/// How much of each end of standard error is kept.
+const STDERR_KEPT: usize = 4 << 10;
+const SMALLEST_SCRATCH: Bytes = Bytes::mib(64);
+
+#[derive(Debug)]
+pub(crate) struct Executable {
+    pub language: Arc<Language>,
+    pub variables: Variables,
+    /// What it may read, without limits.
+    pub grants: Policy,
+    /// Holds its sources and what was built from them.
+    pub folder: TempDir,
+}
+
+impl Executable {
+    pub fn policy(&self, limits: Resources) -> Policy {
+        let allowance = self.language.run.allowance;
+        run::with_time(self.grants.clone(), limits.time)
+            .memory_bytes(limits.memory.0 + allowance.0)
+            .output_bytes(limits.output.0)
+            .scratch_bytes(limits.output.max(SMALLEST_SCRATCH).0)
+    }
+
+    pub fn command(&self, limits: Resources) -> Result<Command> {
+        let variables = self.variables.clone().with_memory(limits.memory);
+        let command = self.language.command(&self.language.run.command, &variables)?;
+        let env = self.language.run.env.iter();
+        let command = env.fold(command, |command, (name, value)| command.env(name, value));
+        Ok(command.stderr(Output::capture(STDERR_KEPT)))
+    }
+
+    /// Like [`failure`], but a runtime that says it has run out of memory has passed the limit.
+    pub fn failure(&self, run: &Finished, limits: Resources) -> Option<(Verdict, String)> {
+        let failure = failure(&run.report, limits)?;
+        if matches!(run.report.status, Status::Exited | Status::Signaled) {
+            let stderr = self.text(&run.stderr);
+            if self.language.run.out_of_memory.iter().any(|sign| stderr.contains(sign)) {
+                return Some((Verdict::MLE, passed_memory_limit(limits.memory)));
+            }
+        }
+        Some(failure)
+    }
+
+    /// What it printed, with its files under the names that their author gave them.
+    pub fn text(&self, captured: &Captured) -> String {
+        crate::build::without_source_folder(&captured_text(captured), self.folder.path())
+    }
+}

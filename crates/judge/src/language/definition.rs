@@ -1,0 +1,115 @@
+//! The contents of a language's file. `docs/languages.md` describes each key.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+use std::sync::OnceLock;
+
+use assize_model::{Bytes, Diagnostic};
+use assize_sandbox::Command;
+use regex_lite::Regex;
+use serde::{Deserialize, Deserializer};
+
+use super::template::{Argument, Variables};
+use super::toolchain::{Search, Toolchain};
+
+const REMEDY: &str = "docs/languages.md describes a language's file";
+
+/// How to build and run programs in one language.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Language {
+    /// Its file's name without `.toml`. The built-in ones follow CLICS.
+    #[serde(skip)]
+    pub id: String,
+    /// What people call it.
+    pub name: String,
+    /// The extensions of its source files.
+    pub extensions: Vec<String>,
+    pub(crate) entry: Option<Entry>,
+    toolchain: Search,
+    pub(crate) build: Option<BuildStep>,
+    pub(crate) run: RunStep,
+    pub(crate) self_test: SelfTest,
+    #[serde(skip)]
+    file: String,
+    #[serde(skip)]
+    found: OnceLock<Result<Toolchain, String>>,
+}
+
+/// What `{entry}` stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Entry {
+    /// The path of the source file to start in.
+    File,
+    /// The name of the built JVM class that has a `main` method.
+    MainClass,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct BuildStep {
+    pub command: Vec<Argument>,
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+    #[serde(default)]
+    pub outputs: Vec<Parsed<glob::Pattern>>,
+    pub rename: Option<Parsed<Regex>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RunStep {
+    pub command: Vec<Argument>,
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+    #[serde(default)]
+    pub standalone: bool,
+    #[serde(default, deserialize_with = "from_text")]
+    pub allowance: Bytes,
+    #[serde(default)]
+    pub out_of_memory: Vec<String>,
+}
+
+/// A program that prints the sum of two numbers.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SelfTest {
+    pub file: String,
+    pub source: String,
+}
+
+/// A value that is written as a string.
+#[derive(Debug, Deserialize)]
+#[serde(bound = "T: FromStr<Err: std::fmt::Display>", transparent)]
+pub(crate) struct Parsed<T>(#[serde(deserialize_with = "from_text")] pub T);
+
+fn from_text<'de, D: Deserializer<'de>, T: FromStr<Err: std::fmt::Display>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+}
+
+impl Language {
+    pub(super) fn parse(id: &str, file: String, text: &[u8]) -> Result<Self, Diagnostic> {
+        let language: Self = crate::parse_toml(&file, text, REMEDY)?;
+        Ok(Self { id: id.to_owned(), file, ..language })
+    }
+
+    /// The host's toolchain, or why there is none and what to install. It is looked for once.
+    pub fn toolchain(&self) -> Result<&Toolchain, &str> {
+        self.found.get_or_init(|| self.toolchain.find()).as_ref().map_err(String::as_str)
+    }
+
+    pub(crate) fn command(
+        &self,
+        template: &[Argument],
+        variables: &Variables,
+    ) -> Result<Command, Diagnostic> {
+        let fault = |message| Diagnostic::new(&self.file, message, REMEDY);
+        let words = variables.expand_all(template).map_err(fault)?;
+        let (program, args) =
+            words.split_first().ok_or_else(|| fault("a command is empty".into()))?;
+        Ok(Command::new(program).args(args))
+    }
+}

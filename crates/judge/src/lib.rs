@@ -1,0 +1,36 @@
+//! The engine: it builds programs, runs them on tests in the sandbox, and checks what they print.
+//!
+//! A [`Package`](assize_model::Package) goes through [`Engine::prepare`] once, and the
+//! [`Problem`](assize_model::Problem) that comes out serves every call of [`Engine::judge`].
+//!
+//! This crate is internal to Assize, and its API may change in any release.
+
+#![forbid(unsafe_code)]
+
+mod build;
+mod cancel;
+mod check;
+mod engine;
+mod error;
+mod event;
+mod executable;
+mod execute;
+mod failure;
+mod language;
+mod prepare;
+mod run;
+mod schedule;
+mod self_test;
+mod toml_file;
+mod workspace;
+
+pub use build::Sources;
+pub use cancel::Cancel;
+pub use engine::{Engine, Job, OnFailure, Settings};
+pub use error::Error;
+pub use event::Event;
+pub use failure::describe_ending;
+pub use language::{Language, Languages, Toolchain};
+pub use run::wall_limit;
+pub use toml_file::parse_toml;
+pub use workspace::Workspace;
