@@ -1,0 +1,4 @@
+from math import dist
+
+posts = [tuple(map(int, input().split())) for _ in range(int(input()))]
+print(sum(map(dist, posts, posts[1:] + posts[:1])))

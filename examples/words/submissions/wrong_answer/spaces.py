@@ -1,0 +1,2 @@
+# Counts the spaces instead.
+print(input().count(" ") + 1)
