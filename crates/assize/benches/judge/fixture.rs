@@ -1,0 +1,111 @@
+//! The programs and problems that the measures use.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use assize_sandbox::{Accounting, Sandbox};
+use tempfile::TempDir;
+
+use crate::Result;
+
+const PROGRAMS: &[(&str, &str)] = &[
+    ("bare", include_str!("programs/bare.c")),
+    ("copy", include_str!("programs/copy.c")),
+    ("empty", include_str!("programs/empty.c")),
+    ("spin", include_str!("programs/spin.c")),
+    ("sum", include_str!("programs/sum.c")),
+    ("touch", include_str!("programs/touch.c")),
+];
+
+const METADATA: &str = "problem_format_version: 2025-09
+name: Sum
+uuid: 5c0f1d0e-6f0b-4c57-9a55-0d6a3f1b7c11
+limits:
+  time_limit: 30
+  output: 2048
+";
+
+pub struct Fixture(TempDir);
+
+impl Fixture {
+    pub fn new() -> Result<Self> {
+        // The temporary folder may be in memory, which would spoil the measure of ours.
+        let fixture = Self(tempfile::tempdir_in("/var/tmp")?);
+        for (name, source) in PROGRAMS {
+            fs::write(fixture.source(name), source)?;
+        }
+        for name in ["bare", "empty"] {
+            let mut gcc = Command::new("gcc");
+            output(
+                gcc.args(["-O2", "-static", "-o"])
+                    .arg(fixture.path(name))
+                    .arg(fixture.source(name)),
+            )?;
+        }
+        Ok(fixture)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn source(&self, name: &str) -> PathBuf {
+        self.path(&format!("{name}.c"))
+    }
+
+    /// A package whose tests each have two numbers to add.
+    pub fn problem(&self, name: &str, tests: usize) -> Result<PathBuf> {
+        let problem = self.path(name);
+        fs::create_dir_all(problem.join("data/secret"))?;
+        fs::write(problem.join("problem.yaml"), METADATA)?;
+        for test in 0..tests {
+            let path = |extension| problem.join(format!("data/secret/{test:04}.{extension}"));
+            fs::write(path("in"), format!("{test} 7\n"))?;
+            fs::write(path("ans"), format!("{}\n", test + 7))?;
+        }
+        Ok(problem)
+    }
+
+    /// The real binary, judging one of the programs with one slot.
+    pub fn judge(&self, problem: &Path, program: &str) -> Command {
+        let binary = std::env::var_os("CARGO_BIN_EXE_assize");
+        let mut command = Command::new(binary.unwrap_or(env!("CARGO_BIN_EXE_assize").into()));
+        command.args(["judge", "--jobs", "1"]).arg(problem).arg(self.source(program));
+        command.env("XDG_CACHE_HOME", self.path("cache"));
+        command
+    }
+
+    /// The sandbox that the binary would choose.
+    pub fn sandbox(&self) -> Result<Sandbox> {
+        let wanted = std::env::var("ASSIZE_ACCOUNTING").unwrap_or_default();
+        let kind = Accounting::ALL.iter().filter(|kind| kind.to_string() == wanted);
+        Ok(kind.fold(Sandbox::builder(), |builder, &kind| builder.accounting(kind)).build()?)
+    }
+
+    /// The mean seconds of a fork, exec and wait of an empty static program.
+    pub fn bare(&self, count: usize, gap_ms: u64) -> Result<f64> {
+        let mut bare = Command::new(self.path("bare"));
+        bare.arg(self.path("empty")).args([count.to_string(), gap_ms.to_string()]).env_clear();
+        Ok(output(&mut bare)?.trim().parse()?)
+    }
+}
+
+/// What a command prints, if it succeeds.
+pub fn output(command: &mut Command) -> Result<String> {
+    let output =
+        command.output().map_err(|error| format!("{:?}: {error}", command.get_program()))?;
+    if !output.status.success() {
+        return Err(
+            format!("{command:?} failed: {}", String::from_utf8_lossy(&output.stderr)).into()
+        );
+    }
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+pub fn seconds(command: &mut Command) -> Result<f64> {
+    let began = Instant::now();
+    output(command)?;
+    Ok(began.elapsed().as_secs_f64())
+}

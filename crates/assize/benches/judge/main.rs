@@ -1,0 +1,62 @@
+//! Measures Assize against baselines in the same run, and prints each figure beside its target.
+//!
+//! `cargo bench -p assize [-- NAME…]` runs the measures whose names are given, or all of them.
+//! `ASSIZE_ACCOUNTING=sampling` measures that kind of accounting.
+
+mod accuracy;
+mod fixture;
+mod overhead;
+
+use self::fixture::Fixture;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Measure = fn(&Fixture) -> Result<Figure>;
+
+const MEASURES: &[(&str, Measure)] = &[
+    ("back-to-back", overhead::back_to_back),
+    ("after-idle", overhead::after_idle_gaps),
+    ("bapctools", overhead::against_bapctools),
+    ("cpu", accuracy::cpu_time),
+    ("memory", accuracy::memory),
+    ("large-output", accuracy::own_memory),
+];
+
+struct Figure {
+    what: &'static str,
+    value: String,
+    target: &'static str,
+    met: bool,
+}
+
+fn main() -> Result<()> {
+    assize_sandbox::init();
+
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let fixture = Fixture::new()?;
+    println!("accounting: {}", fixture.sandbox()?.enforcement().accounting);
+    for (name, measure) in MEASURES {
+        if !wanted.is_empty() && !wanted.iter().any(|wanted| wanted == name) {
+            continue;
+        }
+        match measure(&fixture) {
+            Ok(Figure { what, value, target, met }) => {
+                let result = if met { "met" } else { "MISSED" };
+                println!("{name:13} {what}: {value}; target {target}: {result}");
+            }
+            Err(error) => println!("{name:13} NOT MEASURED: {error}"),
+        }
+    }
+    Ok(())
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// The medians of our time, of the baseline's and of their ratio, over rounds that measure both.
+fn compare(rounds: usize, mut round: impl FnMut() -> Result<(f64, f64)>) -> Result<[f64; 3]> {
+    let pairs = (0..rounds).map(|_| round()).collect::<Result<Vec<_>>>()?;
+    let of = |pick: fn(&(f64, f64)) -> f64| median(pairs.iter().map(pick).collect());
+    Ok([of(|pair| pair.0), of(|pair| pair.1), of(|pair| pair.0 / pair.1)])
+}
