@@ -5,11 +5,12 @@ use std::os::fd::{AsFd, OwnedFd};
 
 use rustix::fs::{Mode, OFlags, StatVfsMountFlags, openat};
 use rustix::mount::{MountFlags, MountPropagationFlags};
-use rustix::process::DumpableBehavior;
+use rustix::process::{DumpableBehavior, set_dumpable_behavior};
 use rustix::thread::{LinkNameSpaceType, UnshareFlags, move_into_link_name_space};
 
 use super::identity::Identity;
 use crate::error::{Result, Step};
+use crate::sys::process::Sleeper;
 use crate::{Error, sys};
 
 /// From this version on, the kernel counts a user's tasks for each user namespace.
@@ -52,8 +53,6 @@ impl Home {
         let proc_self = fs::File::open("/proc/self").step("open /proc/self")?.into();
         let mounts = namespace(&proc_self, "ns/mnt")?;
         let pids = namespace(&proc_self, "ns/pid")?;
-        rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)
-            .step("protect the launcher's memory")?;
         Ok(Self { identity, proc_self, mounts, pids })
     }
 
@@ -64,6 +63,18 @@ impl Home {
                 move_into_link_name_space(self.mounts.as_fd(), Some(LinkNameSpaceType::Mount))
             })
             .step("return to the launcher's namespaces")
+    }
+
+    /// Makes a PID namespace for the launcher's next child, and returns its init.
+    pub fn start_init(&self) -> Result<Sleeper> {
+        // The init shares our memory, so it must not be dumpable while a run lives. But in a user
+        // namespace, even we could not join it then.
+        set_dumpable_behavior(DumpableBehavior::Dumpable).step("reach the run's init")?;
+        let init = Sleeper::start(UnshareFlags::NEWPID).step("make a PID namespace")?;
+        move_into_link_name_space(init.as_fd(), Some(LinkNameSpaceType::ProcessID))
+            .step("enter the run's PID namespace")?;
+        set_dumpable_behavior(DumpableBehavior::NotDumpable).step("protect the run's init")?;
+        Ok(init)
     }
 
     /// The mount namespace that the launcher is in now.

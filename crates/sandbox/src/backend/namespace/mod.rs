@@ -16,7 +16,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::time::Duration;
 
 use rustix::process::Resource;
-use rustix::thread::{LinkNameSpaceType, UnshareFlags, move_into_link_name_space};
+use rustix::thread::UnshareFlags;
 
 use self::home::Home;
 use self::template::Templates;
@@ -90,9 +90,7 @@ impl Isolation for Namespaces {
             rustix::process::chdir(folder).step(format_args!("start in {folder:?}"))?;
         }
         sys::process::unshare(UnshareFlags::NEWIPC).step("make an IPC namespace")?;
-        let init = Sleeper::start(UnshareFlags::NEWPID).step("make a PID namespace")?;
-        move_into_link_name_space(init.as_fd(), Some(LinkNameSpaceType::ProcessID))
-            .step("enter the run's PID namespace")?;
+        let init = self.home.start_init()?;
 
         let (filter, exec_token) = self.filters.get(job.limits.child_programs);
         let plan = Plan {
