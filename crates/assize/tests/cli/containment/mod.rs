@@ -1,0 +1,6 @@
+//! What a program cannot do. Each attempt is also shown to work, under a policy that allows it or
+//! else without the sandbox, so that no test passes by accident.
+
+mod files;
+mod network;
+mod processes;

@@ -1,0 +1,231 @@
+//! A folder of a test's own, and the binary pointed at it.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+use zip::write::SimpleFileOptions;
+
+pub const MIB: u64 = 1 << 20;
+/// Limits that no ordinary test program comes near, however busy the machine is.
+pub const ROOMY: &str = "limits: {time_limit: 10, memory: 256}\n";
+
+/// A whole C program, from its statements or its own `main`.
+pub fn c(code: &str) -> String {
+    let prelude = include_str!("prelude.h");
+    if code.contains("main(") {
+        format!("{prelude}{code}")
+    } else {
+        format!("{prelude}int main(int argc, char **argv) {{ {code} }}")
+    }
+}
+
+/// Cargo's paths are read when the test runs, so that a copy can run as another user.
+fn from_cargo(name: &str, when_built: &str) -> PathBuf {
+    std::env::var_os(name).map_or(when_built.into(), PathBuf::from)
+}
+
+pub fn examples() -> PathBuf {
+    from_cargo("CARGO_MANIFEST_DIR", env!("CARGO_MANIFEST_DIR")).join("../../examples")
+}
+
+pub fn binary() -> PathBuf {
+    from_cargo("CARGO_BIN_EXE_assize", env!("CARGO_BIN_EXE_assize"))
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+    /// The report of `run`, or the document on standard output.
+    pub json: Value,
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let stdout = String::from_utf8(output.stdout).unwrap();
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            json: serde_json::from_str(&stdout).unwrap_or_default(),
+            stdout,
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        }
+    }
+}
+
+impl Ran {
+    /// Checks a judgement's verdict and exit status, and returns its last test that ran.
+    #[track_caller]
+    pub fn gets(&self, verdict: &str) -> &Value {
+        let status =
+            [("AC", 0), ("JE", 3)].iter().find(|pair| pair.0 == verdict).map_or(1, |pair| pair.1);
+        assert!(
+            self.json["verdict"] == verdict && self.status == status,
+            "{}{}",
+            self.stdout,
+            self.stderr
+        );
+        let tests = self.json["tests"].as_array().unwrap();
+        tests.iter().rfind(|test| !test["verdict"].is_null()).unwrap_or(&tests[0])
+    }
+
+    /// Checks a report's status and the exit status.
+    #[track_caller]
+    pub fn ends(&self, status: &str, exit: i32) -> &Self {
+        assert!(self.json["status"] == status && self.status == exit, "{self:#?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn prints(&self, stdout: &str) {
+        assert_eq!(self.ends("exited", 0).stdout, stdout, "{self:#?}");
+    }
+
+    /// Checks for one message with a remedy, and exit status 2.
+    #[track_caller]
+    pub fn is_refused(&self, words: &[&str]) {
+        assert_eq!((self.status, &*self.stdout), (2, ""), "{self:#?}");
+        assert_eq!(self.stderr.matches("error:").count(), 1, "{}", self.stderr);
+        for word in words.iter().chain(&["help:"]) {
+            assert!(self.stderr.contains(word), "no {word:?} in: {}", self.stderr);
+        }
+    }
+}
+
+#[track_caller]
+pub fn assert_says(text: &Value, words: &str) {
+    assert!(text.as_str().unwrap().contains(words), "no {words:?} in: {text}");
+}
+
+pub struct Lab(TempDir);
+
+impl Lab {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With a package named `problem`, whose one test has the input `20 22` and the answer `42`.
+    pub fn with_problem(yaml: &str) -> Self {
+        let lab = Self::new();
+        lab.write("problem/problem.yaml", yaml);
+        lab.test("secret/1", "20 22\n", "42\n");
+        lab
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        self.0.path().join(name).to_str().unwrap().to_owned()
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
+        let path = self.path(name);
+        fs::create_dir_all(Path::new(&path).parent().unwrap()).unwrap();
+        fs::write(&path, contents).unwrap();
+        path
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn test(&self, name: &str, input: &str, answer: &str) {
+        self.write(&format!("problem/data/{name}.in"), input);
+        self.write(&format!("problem/data/{name}.ans"), answer);
+    }
+
+    /// An entry whose contents begin with `->` is a link.
+    pub fn zip(&self, name: &str, entries: &[(&str, &str)]) {
+        let mut zip = zip::ZipWriter::new(fs::File::create(self.path(name)).unwrap());
+        for &(name, contents) in entries {
+            if let Some(target) = contents.strip_prefix("->") {
+                zip.add_symlink(name, target, SimpleFileOptions::default()).unwrap();
+            } else {
+                zip.start_file(name, SimpleFileOptions::default()).unwrap();
+                zip.write_all(contents.as_bytes()).unwrap();
+            }
+        }
+        zip.finish().unwrap();
+    }
+
+    /// Builds a static C program on the host.
+    pub fn compile(&self, name: &str, code: &str) -> String {
+        let (source, program) = (self.write(&format!("{name}.c"), c(code)), self.path(name));
+        let gcc = Command::new("gcc")
+            .args(["-O1", "-static", "-pthread", &source, "-o", &program])
+            .output();
+        let gcc = Ran::from(gcc.unwrap());
+        assert_eq!(gcc.status, 0, "{}", gcc.stderr);
+        program
+    }
+
+    /// Runs a program without the sandbox, to show that what it tries can work.
+    pub fn unconfined(&self, command: &[&str]) -> String {
+        Ran::from(
+            Command::new(command[0]).args(&command[1..]).current_dir(&self.0).output().unwrap(),
+        )
+        .stdout
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(binary());
+        command.args(args).current_dir(&self.0).stdin(Stdio::null());
+        command
+            .env("XDG_CACHE_HOME", self.path("cache"))
+            .env("XDG_CONFIG_HOME", self.path("config"));
+        command
+    }
+
+    pub fn assize(&self, args: &[&str]) -> Ran {
+        self.command(args).output().unwrap().into()
+    }
+
+    /// `assize run FLAGS -- COMMAND`, with its report.
+    pub fn run(&self, flags: &[&str], command: &[&str]) -> Ran {
+        let report = tempfile::NamedTempFile::new_in(&self.0).unwrap();
+        let start = ["run", "--report", report.path().to_str().unwrap()];
+        let ran = self.assize(&[&start, flags, &["--"], command].concat());
+        Ran { json: serde_json::from_reader(report).unwrap_or_default(), ..ran }
+    }
+
+    /// Judges `source`, saved as `file`, against `problem`.
+    pub fn judge(&self, file: &str, source: impl AsRef<[u8]>, flags: &[&str]) -> Ran {
+        self.write(file, source);
+        self.assize(&[&["judge", "--json", "problem", file], flags].concat())
+    }
+
+    pub fn judge_c(&self, code: &str) -> Ran {
+        self.judge("a.c", c(code), &[])
+    }
+
+    /// The processes whose command lines mention this lab.
+    pub fn processes(&self) -> Vec<(i32, String)> {
+        let found = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| {
+            let line =
+                String::from_utf8_lossy(&fs::read(entry.path().join("cmdline")).ok()?).into_owned();
+            Some((entry.file_name().to_str()?.parse().ok()?, line))
+        });
+        found.filter(|(_, line)| line.contains(self.0.path().to_str().unwrap())).collect()
+    }
+
+    pub fn workspaces(&self) -> usize {
+        let entries = fs::read_dir(self.path("cache/assize")).into_iter().flatten().flatten();
+        entries
+            .filter(|entry| entry.file_name().to_string_lossy().starts_with("assize-work"))
+            .count()
+    }
+}
+
+/// Waits for something that has to happen soon.
+#[track_caller]
+pub fn eventually(mut condition: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !condition() {
+        assert!(began.elapsed() < Duration::from_secs(30), "this never happened");
+        thread::sleep(Duration::from_millis(10));
+    }
+}

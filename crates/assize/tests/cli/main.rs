@@ -1,0 +1,19 @@
+//! The real binary, tested from outside, against the real kernel and toolchains.
+//!
+//! Programs that misbehave are bounded in count, size and time, and aim only at canaries that their
+//! test made, so they are harmless even where the sandbox fails.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod bad_input;
+mod builds;
+mod cleanup;
+mod commands;
+mod containment;
+mod examples;
+mod interactive;
+mod lab;
+mod limits;
+mod packages;
+mod run;
+mod verdicts;

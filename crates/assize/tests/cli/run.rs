@@ -1,0 +1,103 @@
+//! `assize run` as a command among commands.
+
+use std::fs::{self, Permissions};
+use std::io::Write;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Stdio;
+
+use crate::lab::{Lab, Ran, binary};
+
+#[test]
+fn the_exit_status_and_the_report_say_how_it_ended() {
+    let lab = Lab::new();
+    let ran = lab.run(&[], &["sh", "-c", "echo out; echo err >&2; exit 7"]);
+    let report = &ran.ends("exited", 7).json;
+    assert_eq!((&*ran.stdout, &*ran.stderr), ("out\n", "err\n"));
+    assert!(
+        report["exit_code"] == 7 && report["signal"].is_null() && report["backend"] == "namespace"
+    );
+    for figure in ["cpu_seconds", "wall_seconds", "memory_bytes"] {
+        assert!(report[figure].as_f64().unwrap() > 0.0, "{report}");
+    }
+    assert!(report["enforced"]["memory"].is_string());
+    assert_eq!(
+        lab.run(&[], &["sh", "-c", "kill -SEGV $$"]).ends("signaled", 139).json["signal"],
+        11
+    );
+}
+
+#[test]
+fn what_cannot_be_run_has_a_status_of_its_own() {
+    let lab = Lab::new();
+    let script = lab.write("script", "#!/nowhere/sh\n");
+    assert_eq!(lab.run(&[], &["no-such-command"]).status, 127);
+    assert_eq!(lab.run(&[], &[&script]).status, 126);
+    fs::set_permissions(&script, Permissions::from_mode(0o755)).unwrap();
+    assert_eq!(lab.run(&[], &[&script]).status, 127);
+    for flags in [
+        ["--read", "missing"],
+        ["--read", "/proc"],
+        ["--backend", "ptrace"],
+        ["--cgroup", "missing"],
+    ] {
+        let ran = Ran::from(
+            lab.command(&[&["run"], &flags[..], &["true"]].concat())
+                .env_remove("ASSIZE_ACCOUNTING")
+                .output()
+                .unwrap(),
+        );
+        assert!(ran.status == 125 && ran.stderr.contains(flags[1]), "{ran:?}");
+    }
+    assert_eq!(lab.run(&["--time", "soon"], &["true"]).status, 2);
+}
+
+#[test]
+fn the_streams_pass_through_in_order() {
+    let lab = Lab::new();
+    let mut cat = lab
+        .command(&["run", "cat", "/dev/stdin"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    cat.stdin.take().unwrap().write_all(b"\xff\0bytes").unwrap();
+    assert_eq!(cat.wait_with_output().unwrap().stdout, b"\xff\0bytes");
+
+    let assize = binary().display().to_string();
+    let shell = |script: &str| lab.unconfined(&["sh", "-c", &script.replace("assize", &assize)]);
+    assert_eq!(shell("assize run sh -c 'echo 1; echo 2 >&2; echo 3' 2>&1"), "1\n2\n3\n");
+    assert_eq!(shell("{ assize run yes; echo $? > status; } | head -n 1; cat status"), "y\n141\n");
+}
+
+#[test]
+fn input_that_never_comes_ends_at_the_wall_limit() {
+    let lab = Lab::new();
+    let mut cat = lab
+        .command(&["run", "--wall", "0.2", "cat"])
+        .stdin(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let _open = cat.stdin.take();
+    assert_eq!(cat.wait().unwrap().code(), Some(124));
+}
+
+#[test]
+fn a_granted_path_keeps_its_name_and_relative_paths_work() {
+    let lab = Lab::new();
+    let private = lab.write("real/file", "contents");
+    fs::set_permissions(&private, Permissions::from_mode(0o600)).unwrap();
+    symlink("real", lab.path("alias")).unwrap();
+    lab.run(&["--read", "alias/file"], &["cat", "alias/file", &private]).prints("contentscontents");
+    lab.run(&["--read", "alias/file"], &["ls"]).prints("alias\nreal\n");
+    lab.run(&[], &["sh", "-c", "pwd; ls -A"]).prints("/tmp\n");
+    lab.run(&["--write", "."], &["sh", "-c", "mkdir new && echo made > new/file"]).prints("");
+    assert_eq!(lab.read("new/file"), "made\n");
+}
+
+#[test]
+fn there_is_scratch_space_even_when_everything_is_granted() {
+    let script =
+        "test -e /etc/passwd && ! touch /tmp/file 2>&- && touch /dev/shm/file && ls /dev/shm";
+    Lab::new().run(&["--read", "/"], &["sh", "-c", script]).prints("file\n");
+}
