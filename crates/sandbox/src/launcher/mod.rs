@@ -47,6 +47,12 @@ pub(crate) fn current_executable() -> Result<PathBuf> {
 fn serve() -> io::Result<()> {
     let socket = sys::process::forget_inheritance()?;
     rustix::thread::set_name(c"assize-launcher")?;
+    // Our standard error leads nowhere, so a bug has to be reported like any other failure.
+    let caller = socket.try_clone()?;
+    std::panic::set_hook(Box::new(move |panic| {
+        let _ =
+            wire::send(&caller, &Err::<(), _>(Error::setup(format!("the launcher {panic}"))), &[]);
+    }));
     let (setup, _) = wire::receive::<Setup>(&socket)?;
     let mut launcher = match Launcher::new(&setup) {
         Ok(launcher) => launcher,
