@@ -21,6 +21,9 @@ pub struct Report {
     pub cpu_time: Duration,
     /// The time from the start of the program to its end.
     pub wall_time: Duration,
+    /// How long it was ready to run while other work had the processors. This is measured only under
+    /// [`Policy::wall_time_excuses_load`](crate::Policy::wall_time_excuses_load), and not for brief runs.
+    pub queued_time: Duration,
     /// The most memory that was in use at once.
     pub memory_bytes: u64,
     /// When the run ended.

@@ -109,6 +109,7 @@ impl Running {
             signal: outcome.signal,
             cpu_time: outcome.cpu_time,
             wall_time: outcome.wall_time,
+            queued_time: outcome.queued_time,
             memory_bytes: outcome.memory,
             ended_at: Instant::now() - sys::monotonic_time().saturating_sub(outcome.ended_at),
             enforcement: self.enforcement,

@@ -55,6 +55,7 @@ pub(crate) struct Outcome {
     pub signal: Option<i32>,
     pub cpu_time: Duration,
     pub wall_time: Duration,
+    pub queued_time: Duration,
     pub memory: u64,
     /// On the monotonic clock, which both processes share.
     pub ended_at: Duration,

@@ -9,7 +9,7 @@ use crate::Error;
 use crate::error::{Result, Step};
 
 /// Where we move to, as a v2 cgroup cannot both hold processes and pass controllers down.
-const OUR_LEAF: &str = "assize";
+const OUR_LEAF: &str = "assize.supervisor";
 
 pub(super) fn v1() -> Result<Source> {
     let find = |controller| {

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use super::{Meter, Usage};
+use crate::Error;
 use crate::backend::Tree;
 use crate::error::{Result, Step};
 use crate::procfs::Task;
@@ -77,8 +78,9 @@ impl Sampler {
         Ok(files.saturating_add(self.shared_mappings))
     }
 
-    fn usage(&self) -> Usage {
-        Usage { cpu_time: self.cpu_time, memory: self.peak, out_of_memory: self.peak > self.limit }
+    fn usage(&self, tree: &dyn Tree) -> Usage {
+        let cpu_time = self.cpu_time.saturating_sub(tree.setup_time());
+        Usage { cpu_time, memory: self.peak, out_of_memory: self.peak > self.limit }
     }
 }
 
@@ -94,9 +96,13 @@ impl Meter for Sampler {
 
     fn sample(&mut self, tree: &dyn Tree) -> Result<Usage> {
         let pids = tree.pids();
+        // The first process is listed until we reap it, unless something hides the run from us.
+        if pids.is_empty() {
+            return Err(Error::setup("cannot see the run's processes in /proc"));
+        }
         self.sample_cpu(&pids);
         self.sample_memory(&pids, self.outside_processes(tree)?);
-        Ok(self.usage())
+        Ok(self.usage(tree))
     }
 
     fn note_shared_mapping(&mut self, bytes: u64) {
@@ -104,8 +110,8 @@ impl Meter for Sampler {
     }
 
     fn total(&mut self, tree: &dyn Tree, exit: &Exit) -> Result<Usage> {
-        self.cpu_time = self.cpu_time.max(exit.cpu_time).saturating_sub(exit.setup_time);
+        self.cpu_time = self.cpu_time.max(exit.cpu_time);
         self.peak = self.peak.max(exit.peak_resident).max(self.outside_processes(tree)?);
-        Ok(self.usage())
+        Ok(self.usage(tree))
     }
 }

@@ -45,10 +45,11 @@ impl Meter for CgroupV2 {
         cgroup::INTERVAL
     }
 
-    fn sample(&mut self, _: &dyn Tree) -> Result<Usage> {
+    fn sample(&mut self, tree: &dyn Tree) -> Result<Usage> {
         let cgroup = self.cgroup()?;
+        let cpu_time = Duration::from_micros(cgroup.reader("cpu.stat")?.field("usage_usec")?);
         let usage = Usage {
-            cpu_time: Duration::from_micros(cgroup.reader("cpu.stat")?.field("usage_usec")?),
+            cpu_time: cpu_time.saturating_sub(tree.setup_time()),
             out_of_memory: cgroup.reader("memory.events")?.field("oom_kill")? > 0,
             memory: cgroup.reader("memory.current")?.number()?.max(self.highest_sample),
         };
@@ -71,6 +72,6 @@ impl Meter for CgroupV2 {
         } else {
             usage.memory.saturating_sub(page_cache).max(exit.peak_resident)
         };
-        Ok(Usage { cpu_time: usage.cpu_time.saturating_sub(exit.setup_time), memory, ..usage })
+        Ok(Usage { memory, ..usage })
     }
 }

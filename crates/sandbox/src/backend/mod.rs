@@ -64,6 +64,9 @@ pub(crate) trait Tree {
     /// When the program was executed, on the monotonic clock.
     fn started_at(&self) -> Duration;
 
+    /// The CPU time that the first process spent on setting up the sandbox.
+    fn setup_time(&self) -> Duration;
+
     /// Becomes readable when the first process has ended.
     fn exit_notifier(&self) -> BorrowedFd<'_>;
 

@@ -16,6 +16,7 @@ use crate::wire::{self, Outcome, Request};
 use crate::{Status, sys};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
+const BRIEF: Duration = Duration::from_millis(100);
 /// However busy the host is, a run gets at most this many times its wall limit.
 const MOST_PATIENCE: u32 = 10;
 
@@ -28,8 +29,12 @@ pub(super) fn supervise(
     let watch = Watch { tree, meter, limits, socket, kill_when_starved: false };
     let stopped_for = watch.until_the_end()?;
     let ended_at = monotonic_time();
-    if limits.child_programs {
-        // Processes that the first one leaves behind take their figures with them when they die.
+    let wall_time = ended_at.saturating_sub(tree.started_at());
+    let mut queued_time = Duration::ZERO;
+    // Processes take their figures with them when they die, so look once more where that matters.
+    if limits.wall_time_excuses_load && wall_time > BRIEF {
+        queued_time = scheduling::delay_by_others(&tree.pids(), meter.sample(tree)?.cpu_time);
+    } else if limits.child_programs {
         meter.sample(tree)?;
     }
     let exit = tree.end()?;
@@ -49,7 +54,8 @@ pub(super) fn supervise(
         exit_code: exit.code,
         signal: exit.signal,
         cpu_time: usage.cpu_time,
-        wall_time: ended_at.saturating_sub(tree.started_at()),
+        wall_time,
+        queued_time,
         memory: usage.memory,
         ended_at,
     })

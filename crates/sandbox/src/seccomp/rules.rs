@@ -91,7 +91,7 @@ pub(super) fn table(variant: Variant) -> BTreeMap<u32, Rule> {
     }
     set("open", open(1));
     set("openat", open(2));
-    set("ioctl", ioctl());
+    set("ioctl", ioctl(variant.child_programs));
     set("prctl", prctl());
     set("socketpair", socketpair());
     set("setrlimit", Rule::always(Allow).unless([is_core_limit(0)], Fail(EPERM)));
@@ -140,9 +140,15 @@ fn open(flags: u32) -> Rule {
 }
 
 /// No run holds a terminal or a real device, so only the requests for any descriptor are left.
-fn ioctl() -> Rule {
+fn ioctl(child_programs: bool) -> Rule {
+    let mut rule = Rule::always(Fail(ENOTTY));
+    if !child_programs {
+        // Output stays blocking, as a file would. Node otherwise queues what does not fit in the
+        // pipe, and loses it when the program calls `process.exit`.
+        rule = rule.unless([one_of(0, &[1, 2]), one_of(1, &[libc::FIONBIO])], Fail(0));
+    }
     let requests = [libc::FIONREAD, libc::FIONBIO, libc::FIOCLEX, libc::FIONCLEX];
-    Rule::always(Fail(ENOTTY)).unless([one_of(1, &requests)], Allow)
+    rule.unless([one_of(1, &requests)], Allow)
 }
 
 fn prctl() -> Rule {

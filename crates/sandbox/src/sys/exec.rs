@@ -17,7 +17,7 @@ use rustix::mount::MountFlags;
 use rustix::process::{Gid, Resource, Rlimit, Uid};
 use rustix::time::ClockId;
 
-use super::process::{Child, Exit, Stack};
+use super::process::{Child, Stack};
 use crate::error::{Result, Step};
 use crate::{Error, ErrorKind};
 
@@ -36,7 +36,7 @@ pub(crate) struct Plan<'a> {
     pub argv: &'a [CString],
     pub env: &'a [CString],
     pub streams: [OwnedFd; 3],
-    pub rlimits: &'a [(Resource, u64)],
+    pub rlimits: &'a [(Resource, Rlimit)],
     pub identity: Option<(Uid, Gid)>,
     pub filter: &'a [libc::sock_filter],
     /// What the filter wants to see in the spare fourth argument of `execve`.
@@ -49,13 +49,8 @@ pub(crate) struct Started {
     pub process: Child,
     pub listener: OwnedFd,
     pub at: Duration,
-    setup_time: Duration,
-}
-
-impl Started {
-    pub fn end(&mut self) -> rustix::io::Result<Exit> {
-        Ok(Exit { setup_time: self.setup_time, ..self.process.end()? })
-    }
+    /// The CPU time that its process had used by then.
+    pub setup_time: Duration,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -199,10 +194,9 @@ fn confine_and_execute(
     let flags = MountFlags::RDONLY | MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
     rustix::mount::mount(c"proc", c"/proc", c"proc", flags, c"subset=pid,hidepid=ptraceable")
         .map_err(during("mount /proc"))?;
-    for &(resource, value) in plan.rlimits {
-        let limit = Rlimit { current: Some(value), maximum: Some(value) };
+    for &(resource, limit) in plan.rlimits {
         rustix::process::setrlimit(resource, limit)
-            .map_err(|errno| (Stage::Rlimit(resource, value), errno))?;
+            .map_err(|errno| (Stage::Rlimit(resource, limit.current.unwrap_or(u64::MAX)), errno))?;
     }
     if let Some((uid, gid)) = plan.identity {
         rustix::thread::set_thread_groups(&[])

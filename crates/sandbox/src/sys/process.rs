@@ -61,8 +61,7 @@ pub(crate) struct Exit {
     pub code: Option<i32>,
     pub signal: Option<i32>,
     pub cpu_time: Duration,
-    /// The part of `cpu_time` that went into setting up the sandbox.
-    pub setup_time: Duration,
+
     pub peak_resident: u64,
 }
 
@@ -119,7 +118,7 @@ impl Child {
             code: libc::WIFEXITED(status).then(|| libc::WEXITSTATUS(status)),
             signal: libc::WIFSIGNALED(status).then(|| libc::WTERMSIG(status)),
             cpu_time: duration(usage.ru_utime) + duration(usage.ru_stime),
-            setup_time: Duration::ZERO,
+
             peak_resident: (usage.ru_maxrss as u64) << 10,
         })
     }
@@ -160,7 +159,7 @@ impl Stack {
 #[derive(Debug)]
 pub(crate) struct Sleeper {
     /// Comes first, so that the process is gone before its stack is freed.
-    process: Child,
+    pub process: Child,
     _stack: Stack,
 }
 
@@ -184,19 +183,5 @@ impl Sleeper {
             Child::from_clone(pid, pidfd)?
         };
         Ok(Self { process, _stack: stack })
-    }
-}
-
-impl std::ops::Deref for Sleeper {
-    type Target = Child;
-
-    fn deref(&self) -> &Child {
-        &self.process
-    }
-}
-
-impl Sleeper {
-    pub fn end(&mut self) -> Result<()> {
-        self.process.end().map(drop)
     }
 }

@@ -71,7 +71,7 @@ impl Home {
         // namespace, even we could not join it then.
         set_dumpable_behavior(DumpableBehavior::Dumpable).step("reach the run's init")?;
         let init = Sleeper::start(UnshareFlags::NEWPID).step("make a PID namespace")?;
-        move_into_link_name_space(init.as_fd(), Some(LinkNameSpaceType::ProcessID))
+        move_into_link_name_space(init.process.as_fd(), Some(LinkNameSpaceType::ProcessID))
             .step("enter the run's PID namespace")?;
         set_dumpable_behavior(DumpableBehavior::NotDumpable).step("protect the run's init")?;
         Ok(init)

@@ -6,7 +6,7 @@ use std::os::fd::OwnedFd;
 
 use rustix::process::{Gid, Uid, getegid, geteuid};
 use rustix::rand::{GetRandomFlags, getrandom};
-use rustix::thread::UnshareFlags;
+use rustix::thread::{CapabilitySet, UnshareFlags};
 
 use crate::Error;
 use crate::error::{Result, Step};
@@ -33,6 +33,7 @@ impl Identity {
             fs::read_to_string("/proc/self/uid_map").unwrap_or_else(|_| "0 0 4294967295".into());
         let map: Vec<u32> = map.split_whitespace().filter_map(|word| word.parse().ok()).collect();
         if uid.is_root() && map == [0, 0, u32::MAX] {
+            check_capabilities()?;
             let mut random = [0; 4];
             getrandom(&mut random, GetRandomFlags::empty()).step("choose a uid")?;
             let spare = u32::from_ne_bytes(random) % (SPARE_IDS.end - SPARE_IDS.start);
@@ -75,10 +76,29 @@ impl Identity {
     }
 }
 
+/// Root in a container may lack the rights to watch and to kill a run of another uid.
+fn check_capabilities() -> Result<()> {
+    let needed = CapabilitySet::SYS_ADMIN
+        | CapabilitySet::SYS_PTRACE
+        | CapabilitySet::KILL
+        | CapabilitySet::SETUID
+        | CapabilitySet::SETGID
+        | CapabilitySet::DAC_OVERRIDE;
+    let held = rustix::thread::capabilities(None).step("read our capabilities")?.effective;
+    let missing: Vec<_> = (needed - held).iter_names().map(|(name, _)| name).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    Err(Error::setup(format!("root lacks the capabilities {} here", missing.join(", ")))
+        .with_remedy(
+            "start Assize as an ordinary user where user namespaces are allowed, or add them",
+        ))
+}
+
 /// A user namespace for an id-mapped mount, in which the files of `owner` appear to be `id`'s.
 pub(super) fn mapping(owner: (u32, u32), id: u32) -> Result<OwnedFd> {
     let holder = Sleeper::start(UnshareFlags::NEWUSER).step("make a user namespace")?;
-    let pid = holder.pid().as_raw_nonzero().to_string();
+    let pid = holder.process.pid().as_raw_nonzero().to_string();
     write_maps(&pid, (owner.0, id), (owner.1, id))?;
     Ok(fs::File::open(format!("/proc/{pid}/ns/user")).step("open a user namespace")?.into())
 }

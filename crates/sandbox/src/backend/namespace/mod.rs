@@ -15,7 +15,7 @@ mod template;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::time::Duration;
 
-use rustix::process::Resource;
+use rustix::process::{Resource, Rlimit, getrlimit};
 use rustix::thread::UnshareFlags;
 
 use self::home::Home;
@@ -57,22 +57,27 @@ impl Namespaces {
         })
     }
 
-    fn rlimits(&self, limits: &Limits) -> [(Resource, u64); 7] {
+    fn rlimits(&self, limits: &Limits) -> [(Resource, Rlimit); 7] {
+        let fixed =
+            |resource, value| (resource, Rlimit { current: Some(value), maximum: Some(value) });
+        let at_most = |resource, value: u64| {
+            fixed(resource, value.min(getrlimit(resource).maximum.unwrap_or(value)))
+        };
+        // Programs often raise their own stack limit. The memory limit holds them all the same.
+        let whole_memory = Rlimit { current: Some(limits.memory), ..getrlimit(Resource::Stack) };
         [
-            (Resource::Stack, limits.stack.unwrap_or(limits.memory)),
-            (Resource::Fsize, limits.file_size.unwrap_or(limits.scratch)),
-            (Resource::Nproc, u64::from(limits.tasks) + self.home.identity.tasks_of_our_own()),
-            (Resource::Nofile, OPEN_FILES.min(hard_limit(Resource::Nofile))),
-            (Resource::Sigpending, QUEUED_SIGNALS.min(hard_limit(Resource::Sigpending))),
-            (Resource::Memlock, 0),
+            limits
+                .stack
+                .map_or((Resource::Stack, whole_memory), |stack| fixed(Resource::Stack, stack)),
+            fixed(Resource::Fsize, limits.file_size.unwrap_or(limits.scratch)),
+            fixed(Resource::Nproc, u64::from(limits.tasks) + self.home.identity.tasks_of_our_own()),
+            at_most(Resource::Nofile, OPEN_FILES),
+            at_most(Resource::Sigpending, QUEUED_SIGNALS),
+            fixed(Resource::Memlock, 0),
             // Zero stops core files, but only 1 also stops the host's crash handler.
-            (Resource::Core, 1.min(hard_limit(Resource::Core))),
+            at_most(Resource::Core, 1),
         ]
     }
-}
-
-fn hard_limit(resource: Resource) -> u64 {
-    rustix::process::getrlimit(resource).maximum.unwrap_or(u64::MAX)
 }
 
 impl Isolation for Namespaces {
@@ -121,6 +126,10 @@ impl Tree for Run {
         self.program.at
     }
 
+    fn setup_time(&self) -> Duration {
+        self.program.setup_time
+    }
+
     fn exit_notifier(&self) -> BorrowedFd<'_> {
         self.program.process.as_fd()
     }
@@ -140,11 +149,11 @@ impl Tree for Run {
 
     fn end(&mut self) -> Result<Exit> {
         if self.alone {
-            return self.program.end().step("end the run");
+            return self.program.process.end().step("end the run");
         }
-        self.init.kill();
-        let exit = self.program.end().step("end the run")?;
-        self.init.end().step("end the run's other processes")?;
+        self.init.process.kill();
+        let exit = self.program.process.end().step("end the run")?;
+        self.init.process.end().step("end the run's other processes")?;
         Ok(exit)
     }
 }
