@@ -50,6 +50,7 @@ fn main() -> ExitCode {
     };
     // Everything has been cleaned up by now.
     interrupt::die_if_interrupted();
+    let result = result.and_then(|status| terminal::check_output().map(|()| status));
     ExitCode::from(result.unwrap_or_else(|failure| {
         terminal::error(&failure);
         failure.status

@@ -1,5 +1,6 @@
 //! Unpacking a zip that may be hostile. Nothing is written outside its folder or beyond the limits.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -8,7 +9,7 @@ use assize_model::Bytes;
 use zip::ZipArchive;
 
 use crate::Result;
-use crate::tree::{Entry, MOST_ENTRIES};
+use crate::tree::{DEEPEST, Entry, MOST_ENTRIES};
 
 const LARGEST_UNPACKED: Bytes = Bytes::mib(4096);
 const LONGEST_LINK: u64 = 4096;
@@ -17,10 +18,15 @@ const LONGEST_LINK: u64 = 4096;
 pub(crate) fn unpack(zip: &Entry, folder: &Path) -> Result<()> {
     let damaged = |cause: &dyn std::fmt::Display| {
         zip.fault(
-            format!("this is not a zip that can be read: {cause}"),
+            format!("this zip cannot be unpacked: {cause}"),
             "name a problem's folder, or zip that folder again without a password",
         )
     };
+    let mut magic = [0; 2];
+    if zip.open()?.read_exact(&mut magic).is_err() || magic != *b"PK" {
+        let remedy = "name the problem first, as a folder or a zip, and then the submission";
+        return Err(zip.fault("this is not a zip or a folder", remedy));
+    }
     let mut archive = ZipArchive::new(BufReader::new(zip.open()?)).map_err(|e| damaged(&e))?;
     let members = list(&mut archive).map_err(|e| damaged(&e))?;
     check_size(zip, &members)?;
@@ -62,7 +68,12 @@ fn list(archive: &mut ZipArchive<BufReader<File>>) -> zip::result::ZipResult<Vec
 
 fn check_size(zip: &Entry, members: &[Member]) -> Result<()> {
     let size = members.iter().fold(0, |sum: u64, member| sum.saturating_add(member.size));
-    let excess = if members.len() > MOST_ENTRIES {
+    let folders = members.iter().flat_map(|member| {
+        member.name.match_indices('/').take(DEEPEST).map(|(end, _)| &member.name[..end])
+    });
+    let excess = if members.iter().any(|member| member.name.matches('/').count() > DEEPEST) {
+        format!("{DEEPEST} nested folders")
+    } else if members.len() + folders.collect::<HashSet<_>>().len() > MOST_ENTRIES {
         format!("{MOST_ENTRIES} files")
     } else if size > LARGEST_UNPACKED.0 {
         LARGEST_UNPACKED.to_string()

@@ -1,6 +1,6 @@
 //! The model's files, where they lie on this host.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -23,18 +23,19 @@ impl DiskFiles {
         })
     }
 
-    /// The folders that hold the files, each once.
-    pub fn folders(&self) -> Vec<PathBuf> {
-        let mut folders: Vec<_> = self.paths.iter().filter_map(|path| path.parent()).collect();
-        folders.sort_unstable();
-        folders.dedup();
-        folders.into_iter().map(Path::to_owned).collect()
+    /// Where a file really lies.
+    pub(crate) fn path(&self, id: FileId) -> Option<&Path> {
+        self.paths.get(id.0).map(PathBuf::as_path)
+    }
+
+    pub(crate) fn folders(&self) -> BTreeSet<&Path> {
+        self.paths.iter().filter_map(|path| path.parent()).collect()
     }
 }
 
 impl Files for DiskFiles {
     fn open(&self, id: FileId) -> io::Result<File> {
-        let path = self.paths.get(id.0).ok_or(io::ErrorKind::NotFound)?;
+        let path = self.path(id).ok_or(io::ErrorKind::NotFound)?;
         File::open(path)
             .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", path.display())))
     }

@@ -1,8 +1,9 @@
 //! Opening a problem, whichever way it is packed and laid out.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-use assize_model::{Diagnostic, Package};
+use assize_model::{Diagnostic, Package, Program};
 
 use crate::tree::{Entry, Listing, OuterLinks, Tree};
 use crate::{DiskFiles, Result, archive, icpc, plain};
@@ -23,6 +24,32 @@ pub struct Loaded {
     pub files: DiskFiles,
     /// What is odd about it, but does not stop it from being judged.
     pub warnings: Vec<Diagnostic>,
+    /// The zip that it came from, without links.
+    zip: Option<PathBuf>,
+}
+
+impl Loaded {
+    /// The places that no submission may be able to read.
+    pub fn secrets(&self) -> Vec<PathBuf> {
+        self.files.folders().into_iter().map(Path::to_owned).chain(self.zip.clone()).collect()
+    }
+
+    /// Refuses a submission that brings the tests along, as a link among its files could.
+    pub fn check_is_apart(&self, submission: &Program, its_files: &DiskFiles) -> Result<()> {
+        let tests = self.package.definition.root.tests();
+        let data = tests.iter().flat_map(|test| [Some(test.input), test.answer]).flatten();
+        let secret: HashSet<_> =
+            data.filter_map(|id| self.files.path(id)).chain(self.zip.as_deref()).collect();
+        let is_secret = |id| its_files.path(id).is_some_and(|path| secret.contains(path));
+        match submission.files.iter().find(|&(_, &id)| is_secret(id)) {
+            None => Ok(()),
+            Some((name, _)) => Err(Diagnostic::new(
+                &submission.name,
+                format!("{name} is the problem's own test data"),
+                "name only the submission's files",
+            )),
+        }
+    }
 }
 
 /// Reads an ICPC package or a plain folder of tests. A zip is unpacked into the empty folder
@@ -44,6 +71,9 @@ pub fn read_package(path: &Path, unpack_into: &Path) -> Result<Loaded> {
         listing = tree.list(&root)?;
     }
 
+    if let (Some(file), None) = (listing.get("problem.yml"), listing.get("problem.yaml")) {
+        return Err(file.fault("this file has to be named problem.yaml", "rename it"));
+    }
     let is_icpc = icpc::recognises(&mut tree, &listing)?;
     for &(marker, format) in if is_icpc { &OTHER_FORMATS[..1] } else { OTHER_FORMATS } {
         if let Some(file) = listing.get(marker) {
@@ -52,7 +82,8 @@ pub fn read_package(path: &Path, unpack_into: &Path) -> Result<Loaded> {
     }
     let read = if is_icpc { icpc::read } else { plain::read };
     let package = read(&mut tree, &root, &listing)?;
-    Ok(Loaded { package, files: tree.files, warnings: tree.warnings })
+    let zip = path.canonicalize().ok().filter(|_| zipped);
+    Ok(Loaded { zip, package, files: tree.files, warnings: tree.warnings })
 }
 
 /// Zipping a folder often puts that folder itself into the zip.

@@ -8,6 +8,11 @@ use crate::pairs::{Pairs, full_name};
 use crate::tree::{Entry, Listing, Tree};
 
 pub(crate) fn read(tree: &mut Tree, root: &Entry, listing: &Listing) -> Result<Package> {
+    if let Some(folder) = listing.get("output_validator").or(listing.get("output_validators")) {
+        let remedy =
+            "make this an ICPC package: add problem.yaml, and move the tests to data/secret";
+        return Err(folder.fault("a plain folder of tests cannot have a validator", remedy));
+    }
     let tests = group(tree, String::new(), listing)?;
     if tests.children.is_empty() {
         return Err(root.fault(
@@ -54,6 +59,8 @@ fn group(tree: &mut Tree, name: String, listing: &Listing) -> Result<Group> {
                 args: Vec::new(),
                 check: Check::Tokens(TokenRules::default()),
             }));
+        } else {
+            tree.warnings.extend(pairs.stray(entry, &["ans", "out"]));
         }
     }
     Ok(Group { name, children })

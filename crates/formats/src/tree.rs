@@ -10,7 +10,7 @@ use assize_model::{Diagnostic, FileId, Program, decode_text};
 use crate::{DiskFiles, Result};
 
 pub(crate) const MOST_ENTRIES: usize = 500_000;
-const DEEPEST: usize = 32;
+pub(crate) const DEEPEST: usize = 32;
 const LARGEST_SETTINGS_FILE: u64 = 1 << 20;
 
 /// What to do about a link that leaves the folder.

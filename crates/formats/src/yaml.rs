@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use assize_model::Diagnostic;
 use serde::de::{DeserializeOwned, IgnoredAny, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
@@ -24,6 +25,16 @@ pub(crate) fn read<T: DeserializeOwned + Default>(file: &Entry) -> Result<T> {
             Err(file.fault(message, "correct the YAML there").at_line(line))
         }
     }
+}
+
+/// A warning for each of `keys` that is not among the words of `harmless`.
+pub(crate) fn unknown_keys(file: &Entry, keys: &OtherKeys, harmless: &str) -> Vec<Diagnostic> {
+    let unknown = keys.keys().filter(|&key| !harmless.split_whitespace().any(|word| word == key));
+    let warning = |key| {
+        let message = format!("the key {key:?} is unknown, and has no effect");
+        file.fault(message, "check its spelling and indentation")
+    };
+    unknown.map(warning).collect()
 }
 
 /// A list of strings, or one string with spaces between them.

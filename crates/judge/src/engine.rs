@@ -124,7 +124,11 @@ impl Engine {
         files: &dyn Files,
         cancel: &Cancel,
     ) -> Result<Arc<Executable>> {
-        let sources = Sources::read(program, files, &self.languages)?;
+        let sources = Sources::read(program, files, &self.languages).map_err(|fault| {
+            let remedy =
+                "a validator is one program, in one of the languages that `assize languages` lists";
+            Diagnostic { remedy: remedy.to_owned(), ..fault }
+        })?;
         let digest = sources.digest();
         let kept = || self.validators.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, validator)) = kept().iter().find(|(other, _)| *other == digest) {

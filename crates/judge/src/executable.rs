@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use assize_model::{Bytes, Resources, Verdict};
-use assize_sandbox::{Captured, Command, Finished, Output, Policy, Status};
+use assize_sandbox::{Captured, Command, ErrorKind, Finished, Output, Policy, Status};
 use tempfile::TempDir;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::failure::{captured_text, failure, passed_memory_limit};
 use crate::language::Variables;
 use crate::{Language, run};
@@ -45,13 +45,23 @@ impl Executable {
     /// Like [`failure`], but a runtime that says it has run out of memory has passed the limit.
     pub fn failure(&self, run: &Finished, limits: Resources) -> Option<(Verdict, String)> {
         let failure = failure(&run.report, limits)?;
-        if matches!(run.report.status, Status::Exited | Status::Signaled) {
-            let stderr = self.text(&run.stderr);
-            if self.language.run.out_of_memory.iter().any(|sign| stderr.contains(sign)) {
-                return Some((Verdict::MLE, passed_memory_limit(limits.memory)));
-            }
-        }
-        Some(failure)
+        let crashed = matches!(run.report.status, Status::Exited | Status::Signaled);
+        self.out_of_heap(run, limits).filter(|_| crashed).or(Some(failure))
+    }
+
+    pub fn out_of_heap(&self, run: &Finished, limits: Resources) -> Option<(Verdict, String)> {
+        let stderr = self.text(&run.stderr);
+        let says_so = self.language.run.out_of_memory.iter().any(|sign| stderr.contains(sign));
+        says_so.then(|| (Verdict::MLE, passed_memory_limit(limits.memory)))
+    }
+
+    /// Why the kernel would not execute the file that was built, if that is what `error` says. A
+    /// source can cause this, by naming a loader that does not exist.
+    pub fn refusal(&self, error: &Error) -> Option<String> {
+        let Error::Sandbox(error) = error else { return None };
+        let (message, ours) = (error.to_string(), self.variables.get("output_folder")?);
+        let refused = matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotExecutable);
+        (refused && message.contains(ours)).then(|| message.replace(&format!("{ours}/"), ""))
     }
 
     /// What it printed, with its files under the names that their author gave them.

@@ -113,7 +113,8 @@ fn cache_key(
 ) -> io::Result<blake3::Hash> {
     let mut key = blake3::Hasher::new();
     let processors = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let processor = processors.lines().find(|line| line.starts_with("model name"));
+    let processor = ["model name", "CPU implementer", "CPU part"]
+        .map(|key| processors.lines().find(|line| line.starts_with(key)));
     write!(key, "{:?}", (env!("CARGO_PKG_VERSION"), processor, problem.limits, problem.execution))?;
     for submission in accepted {
         key.update(submission.digest().as_bytes());

@@ -5,6 +5,7 @@ use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use rustix::fs::StatVfsMountFlags;
 use tempfile::TempDir;
 
 const PREFIX: &str = "assize-work-";
@@ -23,6 +24,9 @@ impl Workspace {
     pub fn create(parent: &Path) -> io::Result<Self> {
         fs::create_dir_all(parent)?;
         let parent = parent.canonicalize()?;
+        if rustix::fs::statvfs(&parent)?.f_flag.contains(StatVfsMountFlags::NOEXEC) {
+            return Err(io::Error::other("its filesystem forbids executing programs"));
+        }
         sweep(&parent);
         let private = Permissions::from_mode(0o700);
         let folder =

@@ -74,6 +74,22 @@ pub struct Outcome {
     pub stderr: String,
 }
 
+impl Outcome {
+    /// A run-time error before the program's first instruction.
+    pub fn not_started(message: String) -> Self {
+        Self {
+            verdict: Verdict::RTE,
+            message,
+            cpu_time: Duration::ZERO,
+            wall_time: Duration::ZERO,
+            memory: Bytes(0),
+            exit_code: None,
+            signal: None,
+            stderr: String::new(),
+        }
+    }
+}
+
 /// A submission's verdict, with a result for every group and test of the problem.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Judgement {

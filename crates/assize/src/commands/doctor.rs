@@ -1,6 +1,5 @@
 //! `assize doctor`. Each line comes from starting a real run, and not from reading settings.
 
-use anstream::println;
 use assize_sandbox::{Accounting, Backend, Builder, Command, Enforcement, Policy, Sandbox};
 use serde_json::{Value, json};
 
@@ -57,18 +56,23 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
             "enforced": working.copied().map(enforced_json),
             "backends": backends.iter().map(Finding::json).collect::<Value>(),
             "accounting_kinds": accounting.iter().map(Finding::json).collect::<Value>(),
-        }))?;
+        }));
     } else {
         let user = if root { "root" } else { "an ordinary user" };
-        println!("Linux {kernel} on {machine}, as {user}, with {jobs} tests at a time");
+        terminal::out(format_args!(
+            "Linux {kernel} on {machine}, as {user}, with {jobs} tests at a time"
+        ));
         print("Backends", &backends, working.map(|chosen| chosen.backend.to_string()));
         print("Accounting", &accounting, working.map(|chosen| chosen.accounting.to_string()));
         if let Some(chosen) = working {
-            println!("\n{BOLD}Enforced{BOLD:#}");
+            terminal::out(format_args!("\n{BOLD}Enforced{BOLD:#}"));
             for (promise, means) in chosen.promises() {
-                println!("  {:13} {means}", promise.replace('_', " ").replace("cpu", "CPU"));
+                terminal::out(format_args!(
+                    "  {:13} {means}",
+                    promise.replace('_', " ").replace("cpu", "CPU")
+                ));
             }
-            println!("\n{GOOD}This host can run code safely.{GOOD:#}");
+            terminal::out(format_args!("\n{GOOD}This host can run code safely.{GOOD:#}"));
         }
     }
     chosen.map(|_| ALL_IS_WELL)
@@ -98,16 +102,20 @@ impl Finding {
 
 fn print(title: &str, findings: &[Finding], in_use: Option<String>) {
     if !findings.is_empty() {
-        println!("\n{BOLD}{title}{BOLD:#}");
+        terminal::out(format_args!("\n{BOLD}{title}{BOLD:#}"));
     }
     for Finding { name, result } in findings {
         match result {
-            Ok(_) if in_use.as_ref() == Some(name) => println!("  {name:13} {GOOD}in use{GOOD:#}"),
-            Ok(_) => println!("  {name:13} available"),
+            Ok(_) if in_use.as_ref() == Some(name) => {
+                terminal::out(format_args!("  {name:13} {GOOD}in use{GOOD:#}"))
+            }
+            Ok(_) => terminal::out(format_args!("  {name:13} available")),
             Err(Failure { message, remedy, .. }) => {
                 let style = if in_use.is_some() { DIM } else { BAD };
-                println!("  {name:13} {style}not available{style:#}: {message}");
-                remedy.iter().for_each(|remedy| println!("  {:13} help: {remedy}", ""));
+                terminal::out(format_args!("  {name:13} {style}not available{style:#}: {message}"));
+                remedy
+                    .iter()
+                    .for_each(|remedy| terminal::out(format_args!("  {:13} help: {remedy}", "")));
             }
         }
     }

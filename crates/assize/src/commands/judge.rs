@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, short, value_name = "TIME")]
     time: Option<Seconds>,
     /// Memory for each test, such as 256M [default: the problem's]
-    #[arg(long, short, value_name = "SIZE")]
+    #[arg(long, short, value_name = "SIZE", value_parser = super::memory_limit)]
     memory: Option<Bytes>,
     /// Go on after a test that fails
     #[arg(long, short)]
@@ -40,22 +40,23 @@ pub struct Args {
 pub fn main(args: &Args, host: &Host) -> Result<u8> {
     let (workspace, cancel) = host.begin_work()?;
     let unpacked = workspace.folder("package").map_err(|e| Failure::io("make a folder", &e))?;
-    let Loaded { mut package, files, warnings } =
-        assize_formats::read_package(&args.problem, unpacked.path())?;
-    if let Some(Seconds(limit)) = args.time {
-        package.time_limit = TimeLimit::Stated(limit);
-    }
+    let loaded = assize_formats::read_package(&args.problem, unpacked.path())?;
 
     // Check the submission first: preparing the problem may take a while.
     let languages = host.languages()?;
     let (mut program, program_files) = assize_formats::read_submission(&args.submission)?;
     (program.language, program.entry) = (args.language.clone(), args.entry.clone());
+    loaded.check_is_apart(&program, &program_files)?;
     let submission = Sources::read(&program, &program_files, &languages)?;
-    submission.check_allowed(&package.definition)?;
+    submission.check_allowed(&loaded.package.definition)?;
     submission.toolchain()?;
-    warnings.iter().for_each(terminal::warning);
+    loaded.warnings.iter().for_each(terminal::warning);
 
-    let engine = host.engine(languages, &workspace, files.folders())?;
+    let engine = host.engine(languages, &workspace, loaded.secrets())?;
+    let Loaded { mut package, files, .. } = loaded;
+    if let Some(Seconds(limit)) = args.time {
+        package.time_limit = TimeLimit::Stated(limit);
+    }
     let view = JudgingView::new(&package.definition, args.json);
     let job = Job { cancel: &cancel, events: &|event| view.show(event) };
     let mut problem = engine.prepare(package, &files, job)?;
@@ -68,7 +69,7 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
 
     view.end(&judgement);
     if args.json {
-        terminal::json(&assize_formats::judgement_json(&problem, &judgement))?;
+        terminal::json(&assize_formats::judgement_json(&problem, &judgement));
     }
     Ok(match judgement.verdict {
         Verdict::AC => ALL_IS_WELL,

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::thread;
 
-use anstream::println;
 use assize_judge::Language;
 use serde_json::{Value, json};
 
@@ -47,7 +46,7 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
     }
 
     if args.json {
-        terminal::json(&rows.iter().map(Row::json).collect())?;
+        terminal::json(&rows.iter().map(Row::json).collect());
     } else {
         print(&rows);
     }
@@ -93,6 +92,9 @@ fn print(rows: &[Row]) {
             (_, Some(None)) => format!("{GOOD}works{GOOD:#}"),
             (_, None) => format!(".{}", extensions.join(" .")),
         };
-        println!("{id:ids$}  {name:names$}  {:versions$}  {state}", row.version().unwrap_or("-"));
+        terminal::out(format_args!(
+            "{id:ids$}  {name:names$}  {:versions$}  {state}",
+            row.version().unwrap_or("-")
+        ));
     }
 }

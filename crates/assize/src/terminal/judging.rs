@@ -3,7 +3,6 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use anstream::{eprintln, println};
 use anstyle::Style;
 use assize_judge::{Event, Sources};
 use assize_model::{Bytes, Definition, Judgement, Outcome, Problem, Seconds, Verdict};
@@ -34,7 +33,7 @@ impl JudgingView {
 
     fn print(&self, lines: impl FnOnce() -> String) {
         if !self.quiet {
-            self.spinner.above(|| println!("{}", lines()));
+            self.spinner.above(|| super::out(lines()));
         }
     }
 
@@ -62,7 +61,7 @@ impl JudgingView {
             }
             Event::TimeLimitInferred { limit, slowest } => self.spinner.above(|| {
                 let (limit, slowest) = (Seconds(limit), time(slowest));
-                eprintln!("{DIM}The time limit is {limit}: accepted submissions take up to {slowest}.{DIM:#}");
+                super::err(format_args!("{DIM}The time limit is {limit}: accepted submissions take up to {slowest}.{DIM:#}"));
             }),
             Event::Building => self.spinner.say("Building".to_owned()),
             Event::Testing => self.spinner.say(format!("Test 1 of {}", self.tests)),

@@ -2,10 +2,11 @@
 
 mod judging;
 
-use std::io::Write;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::OnceLock;
 use std::time::Duration;
 
-use anstream::eprintln;
 use anstyle::{AnsiColor, Style};
 use assize_model::{Diagnostic, printable};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -20,18 +21,42 @@ pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const ODD: Style = AnsiColor::Yellow.on_default().bold();
 
+static OUTPUT_ERROR: OnceLock<io::Error> = OnceLock::new();
+
+/// Prints a line on standard output. A failure does not stop the work: see [`check_output`].
+pub fn out(line: impl Display) {
+    note(anstream::stdout().write_all(format!("{line}\n").as_bytes()));
+}
+
+/// Prints a line on standard error, where a failure has nowhere to be reported.
+pub fn err(line: impl Display) {
+    let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+fn note(written: io::Result<()>) {
+    // A reader that has had enough, such as `head`, is no failure.
+    if let Some(error) = written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        OUTPUT_ERROR.get_or_init(|| error);
+    }
+}
+
+/// Fails if anything could not be printed.
+pub fn check_output() -> Result<()> {
+    OUTPUT_ERROR.get().map_or(Ok(()), |error| Err(Failure::io("write to standard output", error)))
+}
+
 pub fn error(failure: &Failure) {
-    eprintln!("{BAD}error:{BAD:#} {}", hanging(&failure.message, 7));
+    err(format_args!("{BAD}error:{BAD:#} {}", hanging(&failure.message, 7)));
     failure.remedy.iter().for_each(|remedy| help(remedy));
 }
 
 pub fn warning(diagnostic: &Diagnostic) {
-    eprintln!("{ODD}warning:{ODD:#} {}", hanging(&diagnostic.to_string(), 9));
+    err(format_args!("{ODD}warning:{ODD:#} {}", hanging(&diagnostic.to_string(), 9)));
     help(&diagnostic.remedy);
 }
 
 fn help(remedy: &str) {
-    eprintln!("  {BOLD}help:{BOLD:#} {}", hanging(remedy, 8));
+    err(format_args!("  {BOLD}help:{BOLD:#} {}", hanging(remedy, 8)));
 }
 
 /// Text that may quote strangers' files, made safe, with all lines but the first indented.
@@ -39,10 +64,9 @@ pub fn hanging(text: &str, indent: usize) -> String {
     printable(text.trim_end().as_bytes()).replace('\n', &format!("\n{:indent$}", ""))
 }
 
-/// A script will rely on this, so a failure to write it is an error.
-pub fn json(document: &Value) -> Result<()> {
-    let text = format!("{document:#}\n");
-    std::io::stdout().write_all(text.as_bytes()).map_err(|error| Failure::io("print JSON", &error))
+pub fn json(document: &Value) {
+    // Not through `out`, which would take some of the text for terminal escapes.
+    note(io::stdout().write_all(format!("{document:#}\n").as_bytes()));
 }
 
 /// One line on standard error that says what is going on. Dropping it clears the line.

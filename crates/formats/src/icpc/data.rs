@@ -7,7 +7,7 @@ use super::token_flags;
 use crate::Result;
 use crate::pairs::{Pairs, full_name};
 use crate::tree::{Entry, Listing, Tree};
-use crate::yaml::{self, Words};
+use crate::yaml::{self, OtherKeys, Words};
 
 /// What `problem.yaml` says about checking.
 pub(super) struct Checking<'a> {
@@ -27,7 +27,14 @@ struct SettingsFile {
     output_validator_args: Option<Words>,
     args: Option<Words>,
     grader_flags: Words,
+    #[serde(flatten)]
+    other: OtherKeys,
 }
+
+/// The keys that have no bearing on a pass-fail verdict.
+const OTHER_KEYS: &str = "on_reject grading accept_score reject_score range input_validator_flags
+    max_score score_aggregation scoring static_validation_score require_pass input_validator_args
+    static_validator_args input_visualizer_args output_visualizer_args full_feedback hint description";
 
 /// The settings in force, each from the nearest file that has it.
 #[derive(Debug, Clone)]
@@ -51,10 +58,16 @@ impl Checking<'_> {
 }
 
 impl Settings {
-    fn amended(&self, file: Option<&Entry>, checking: &Checking<'_>) -> Result<Self> {
+    fn amended(
+        &self,
+        tree: &mut Tree,
+        file: Option<&Entry>,
+        checking: &Checking<'_>,
+    ) -> Result<Self> {
         let mut settings = self.clone();
         let Some(file) = file else { return Ok(settings) };
         let stated: SettingsFile = yaml::read(file)?;
+        tree.warnings.extend(yaml::unknown_keys(file, &stated.other, OTHER_KEYS));
         for flag in ["always_accept", "accept_if_any_accepted", "ignore_sample"] {
             if stated.grader_flags.has(flag) {
                 return Err(file.unsupported(&format!("the grader flag {flag}")));
@@ -77,10 +90,14 @@ fn group_file(listing: &Listing) -> Option<&Entry> {
 pub(super) fn read(tree: &mut Tree, root: &Entry, checking: &Checking<'_>) -> Result<Group> {
     let data = tree.child(root, "data")?.filter(|data| data.is_folder);
     let mut listing = data.map(|data| tree.list(&data)).transpose()?.unwrap_or_default();
-    // Generators and invalid inputs lie in `data/` too.
-    listing.retain(|name, _| {
-        ["sample", "secret", "test_group.yaml", "testdata.yaml"].contains(&&**name)
-    });
+    let is_judged =
+        |name: &str| ["sample", "secret", "test_group.yaml", "testdata.yaml"].contains(&name);
+    for (_, other) in listing.extract_if(.., |name, _| !is_judged(name)) {
+        if holds_tests(tree, &other) {
+            let remedy = "move them to data/sample or data/secret";
+            tree.warnings.push(other.fault("the tests here are left out", remedy));
+        }
+    }
 
     let settings = Settings { check: checking.check(&[], checking.origin)?, args: Vec::new() };
     let tests = group(tree, String::new(), &listing, &settings, checking)?;
@@ -92,6 +109,18 @@ pub(super) fn read(tree: &mut Tree, root: &Entry, checking: &Checking<'_>) -> Re
     Ok(tests)
 }
 
+/// Generators and cases for the validators lie in `data/` too, and are no cause for a warning.
+fn holds_tests(tree: &mut Tree, entry: &Entry) -> bool {
+    let is_answer = |entry: &Entry| entry.stem_and_extension().1 == "ans";
+    if !entry.is_folder {
+        return is_answer(entry);
+    }
+    let for_validators =
+        ["invalid_", "valid_", "bad"].iter().any(|start| entry.name.starts_with(start));
+    !for_validators
+        && tree.list(entry).is_ok_and(|inner| inner.values().any(|inner| holds_tests(tree, inner)))
+}
+
 fn group(
     tree: &mut Tree,
     name: String,
@@ -99,7 +128,7 @@ fn group(
     inherited: &Settings,
     checking: &Checking<'_>,
 ) -> Result<Group> {
-    let settings = inherited.amended(group_file(listing), checking)?;
+    let settings = inherited.amended(tree, group_file(listing), checking)?;
     let pairs = Pairs::new(listing);
     let mut children = Vec::new();
     for entry in listing.values() {
@@ -117,13 +146,13 @@ fn group(
             if answer.is_none() && !checking.answers_optional {
                 return Err(entry.fault("this test has no answer", format!("add {stem}.ans")));
             }
-            let Settings { check, args } = settings.amended(pairs.find(stem, "yaml"), checking)?;
+            let Settings { check, args } =
+                settings.amended(tree, pairs.find(stem, "yaml"), checking)?;
             let (input, answer) = (tree.id(entry), answer.map(|answer| tree.id(answer)));
             let test = Test { name: full_name(&name, stem), input, answer, args, check };
             children.push((stem, Node::Test(test)));
-        } else if extension == "ans" && pairs.find(stem, "in").is_none() {
-            let remedy = format!("add {stem}.in, or remove the answer");
-            tree.warnings.push(entry.fault("this answer has no input, and is left out", remedy));
+        } else {
+            tree.warnings.extend(pairs.stray(entry, &["ans"]));
         }
     }
     children.sort_by_key(|&(stem, _)| stem);

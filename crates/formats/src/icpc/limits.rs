@@ -19,62 +19,76 @@ pub(crate) const LEGACY_INFERENCE: TimeLimit =
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct StatedLimits {
-    time_limit: Option<Amount>,
-    time_resolution: Option<Amount>,
-    time_multiplier: Option<Amount>,
+    time_limit: Option<Time>,
+    time_resolution: Option<Time>,
+    time_multiplier: Option<Factor>,
     time_multipliers: Option<Multipliers>,
-    memory: Option<Amount>,
-    output: Option<Amount>,
-    code: Option<Amount>,
-    compilation_time: Option<Amount>,
-    compilation_memory: Option<Amount>,
-    validation_time: Option<Amount>,
-    validation_memory: Option<Amount>,
-    validation_output: Option<Amount>,
+    memory: Option<Size<MEBIBYTES>>,
+    output: Option<Size<MEBIBYTES>>,
+    code: Option<Size<KIBIBYTES>>,
+    compilation_time: Option<Time>,
+    compilation_memory: Option<Size<MEBIBYTES>>,
+    validation_time: Option<Time>,
+    validation_memory: Option<Size<MEBIBYTES>>,
+    validation_output: Option<Size<MEBIBYTES>>,
     #[serde(flatten)]
-    other: OtherKeys,
+    pub other: OtherKeys,
 }
 
 #[derive(Debug, Clone, Deserialize)]
 struct Multipliers {
-    ac_to_time_limit: Option<Amount>,
+    ac_to_time_limit: Option<Factor>,
 }
 
-/// A number that makes sense as seconds, as mebibytes or as a factor.
 #[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(try_from = "f64")]
-struct Amount(f64);
+#[serde(try_from = "String")]
+struct Factor(f64);
 
-impl TryFrom<f64> for Amount {
+impl TryFrom<String> for Factor {
     type Error = String;
 
-    fn try_from(number: f64) -> std::result::Result<Self, String> {
-        if (0.001..=1e7).contains(&number) {
-            return Ok(Self(number));
-        }
-        Err(format!(
-            "a limit lies between 0.001 and 10000000 (seconds or MiB), and {number} does not"
-        ))
+    fn try_from(text: String) -> std::result::Result<Self, String> {
+        let factor = text.parse().ok().filter(|factor| (0.001..=1000.0).contains(factor));
+        factor.map(Self).ok_or(format!("{text:?} is not a multiplier, such as 2 or 2.5"))
     }
 }
 
-fn seconds(amount: Option<Amount>) -> Option<Duration> {
-    Some(Seconds::new(amount?.0)?.0)
+/// Seconds, unless it has a unit.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+struct Time(Duration);
+
+impl TryFrom<String> for Time {
+    type Error = String;
+
+    fn try_from(text: String) -> std::result::Result<Self, String> {
+        let time = text.parse().map(|Seconds(time)| Self(time));
+        time.map_err(|_| format!("{text:?} is not a time in seconds, such as 2 or 1.5"))
+    }
 }
 
-fn mebibytes(amount: Option<Amount>) -> Option<Bytes> {
-    Bytes::scaled(amount?.0, Bytes::mib(1))
+const KIBIBYTES: u64 = 1 << 10;
+const MEBIBYTES: u64 = 1 << 20;
+
+/// So many `UNIT`s, unless it has a unit of its own.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+struct Size<const UNIT: u64>(Bytes);
+
+impl<const UNIT: u64> TryFrom<String> for Size<UNIT> {
+    type Error = String;
+
+    fn try_from(text: String) -> std::result::Result<Self, String> {
+        let size = text
+            .parse()
+            .map_or_else(|_| text.parse().ok(), |count| Bytes::scaled(count, Bytes(UNIT)));
+        size.map(Self).ok_or(format!("{text:?} is not a size, in units of {}", Bytes(UNIT)))
+    }
 }
 
 impl StatedLimits {
-    pub fn unknown_keys(&self) -> impl Iterator<Item = &String> {
-        self.other
-            .keys()
-            .filter(|key| !["time_safety_margin", "validation_passes"].contains(&key.as_str()))
-    }
-
     pub fn stated_time(&self) -> Option<TimeLimit> {
-        seconds(self.time_limit).map(TimeLimit::Stated)
+        self.time_limit.map(|time| TimeLimit::Stated(time.0))
     }
 
     pub fn inference(&self, legacy: bool) -> TimeLimit {
@@ -82,26 +96,28 @@ impl StatedLimits {
         let default = if legacy { LEGACY_MULTIPLIER } else { MULTIPLIER };
         TimeLimit::Inferred {
             multiplier: stated.or(self.time_multiplier).map_or(default, |factor| factor.0),
-            resolution: seconds(self.time_resolution).unwrap_or(RESOLUTION),
+            resolution: self.time_resolution.map_or(RESOLUTION, |time| time.0),
         }
     }
 
     /// Every limit but that on a submission's time.
     pub fn others(&self) -> Limits {
         let usual = Limits::default();
+        let time = |stated: Option<Time>, usual| stated.map_or(usual, |time| time.0);
+        let size = |stated: Option<Size<MEBIBYTES>>, usual| stated.map_or(usual, |size| size.0);
         Limits {
-            memory: mebibytes(self.memory).unwrap_or(usual.memory),
-            output: mebibytes(self.output).unwrap_or(usual.output),
-            code: self.code.and_then(|kibibytes| Bytes::scaled(kibibytes.0, Bytes(1 << 10))),
+            memory: size(self.memory, usual.memory),
+            output: size(self.output, usual.output),
+            code: self.code.map(|size| size.0),
             build: Resources {
-                time: seconds(self.compilation_time).unwrap_or(usual.build.time),
-                memory: mebibytes(self.compilation_memory).unwrap_or(usual.build.memory),
+                time: time(self.compilation_time, usual.build.time),
+                memory: size(self.compilation_memory, usual.build.memory),
                 ..usual.build
             },
             validation: Resources {
-                time: seconds(self.validation_time).unwrap_or(usual.validation.time),
-                memory: mebibytes(self.validation_memory).unwrap_or(usual.validation.memory),
-                output: mebibytes(self.validation_output).unwrap_or(usual.validation.output),
+                time: time(self.validation_time, usual.validation.time),
+                memory: size(self.validation_memory, usual.validation.memory),
+                output: size(self.validation_output, usual.validation.output),
             },
         }
     }

@@ -14,6 +14,7 @@ use crate::yaml::{self, OtherKeys, Words};
 const OTHER_KEYS: &str =
     "uuid author credits source source_url license rights_owner keywords version
     embargo_until grading scoring allow_file_writing allow_writing_files";
+const OTHER_LIMITS: &str = "time_safety_margin validation_passes";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -43,11 +44,9 @@ impl Metadata {
     pub fn read(tree: &mut Tree, file: &Entry) -> Result<Self> {
         let metadata: Self = yaml::read(file)?;
         metadata.check(file)?;
-        let known = |key: &str| OTHER_KEYS.split_whitespace().any(|other| other == key);
-        let unknown = metadata.other.keys().filter(|key| !known(key));
-        for key in unknown.chain(metadata.limits.iter().flat_map(StatedLimits::unknown_keys)) {
-            let message = format!("the key {key:?} is unknown, and has no effect");
-            tree.warnings.push(file.fault(message, "check its spelling and indentation"));
+        tree.warnings.extend(yaml::unknown_keys(file, &metadata.other, OTHER_KEYS));
+        if let Some(limits) = &metadata.limits {
+            tree.warnings.extend(yaml::unknown_keys(file, &limits.other, OTHER_LIMITS));
         }
         Ok(metadata)
     }
@@ -92,6 +91,10 @@ impl Metadata {
 
     pub fn needs_validator(&self) -> bool {
         self.is_interactive() || self.validation.has("custom")
+    }
+
+    pub fn declines_validator(&self) -> bool {
+        self.validation.has("default")
     }
 
     pub fn name(&self) -> Option<&str> {

@@ -31,7 +31,9 @@ pub(super) fn read(
             "put one in output_validator/ (or output_validators/ in the legacy format)",
         ));
     }
-    let switched_on = metadata.needs_validator() || !metadata.is_legacy();
+    // Only in a legacy package does the folder's presence not say enough.
+    let implied = !metadata.is_legacy() || folder.name == "output_validator";
+    let switched_on = metadata.needs_validator() || implied && !metadata.declines_validator();
     if !validators.is_empty() && !switched_on {
         let remedy = "to use it, put `validation: custom` in problem.yaml";
         tree.warnings.push(folder.fault("this validator is not used", remedy));

@@ -4,7 +4,7 @@
 mod main_class;
 mod sources;
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -28,6 +28,7 @@ const MESSAGES_KEPT: usize = 16 << 10;
 /// For one file, and for all that is kept of a build.
 const LARGEST_OUTPUT: Bytes = Bytes::mib(256);
 const SCRATCH: Bytes = Bytes::mib(1024);
+const LONGEST_NAME: usize = 1024;
 const TASKS: u32 = 256;
 
 /// Compilers start tools of their own, so a limit that one of those meets shows only in its words.
@@ -198,6 +199,9 @@ fn collect(
                 Ok(opened) => opened,
                 Err(error) => return refused(error),
             };
+        if name.as_os_str().len() > LONGEST_NAME {
+            return refused(io::ErrorKind::InvalidFilename.into());
+        }
         size += length;
         if size > LARGEST_OUTPUT.0 {
             return Ok(Err(passed_file_size_limit()));

@@ -197,7 +197,11 @@ impl Sources {
         entry.cloned().ok_or_else(|| {
             let remedy =
                 format!("call it main, or pass --entry with one of: {}", self.compiled.join(", "));
-            Diagnostic::new(&self.name, "it is not clear which file to start in", remedy)
+            let message = asked_for
+                .map_or("it is not clear which file to start in".into(), |name| {
+                    format!("there is no source file named {name}")
+                });
+            Diagnostic::new(&self.name, message, remedy)
         })
     }
 }
@@ -214,6 +218,9 @@ fn language_of(program: &Program, languages: &Languages) -> Result<Arc<Language>
     let claims: BTreeMap<_, _> = claims.map(|language| (language.id.as_str(), language)).collect();
     match claims.values().collect::<Vec<_>>()[..] {
         [only] => Ok(Arc::clone(only)),
+        [] if program.files.keys().all(|name| name.ends_with(".zip")) => {
+            Err(Diagnostic::new(&program.name, "this is a zip", "unpack it, and name the folder"))
+        }
         [] => Err(fault("no known language has this extension".into(), languages.ids())),
         _ => {
             let ids = claims.into_keys().collect::<Vec<_>>().join(", ");

@@ -19,6 +19,7 @@ use std::time::Duration;
 
 use assize_model::{Check, Test, Verdict};
 use assize_sandbox::{Command, Finished, Input, Output, Policy, Status};
+use rustix::event::{PollFd, PollFlags, poll};
 
 use super::{Decision, Slot, Trial};
 use crate::Cancel;
@@ -27,11 +28,26 @@ use crate::error::{Doing, Error, Result};
 use crate::run::{Run, wall_limit};
 use crate::schedule::side_by_side;
 
+/// Half of what a pipe holds.
+const BACKLOG: u64 = 32 << 10;
+
 struct Conversation {
     submission: Finished,
     interactor: Finished,
     /// Whether the submission went on to pass the output limit after the interactor had ended.
     flooded: bool,
+    /// Whether the submission ended far ahead of the interactor, and so was not waiting for a reply.
+    ran_ahead: bool,
+}
+
+impl Conversation {
+    /// The interactor's time, if that may be why the submission reached its wall limit.
+    fn delay_by_interactor(&self, wall_limit: Duration) -> Option<Duration> {
+        let interactor = &self.interactor.report;
+        let theirs = interactor.cpu_time + interactor.queued_time;
+        let waited = self.submission.report.status == Status::WallLimit && !self.ran_ahead;
+        (waited && theirs > wall_limit / 4).then_some(theirs)
+    }
 }
 
 impl Trial<'_> {
@@ -47,25 +63,27 @@ impl Trial<'_> {
             return Err(Error::Io { what: "find the problem's interactor", cause });
         };
         let folder = self.show_to_validators(test, slot)?;
-        let (usual_wall, mut extra_wall) = (wall_limit(self.problem.time_limit), Duration::ZERO);
-        loop {
+        let converse = |wall_time: Duration| {
             let (policy, command) = interactor.invocation(folder, args)?;
-            // It waits for as long as the submission takes, however long that is.
-            let policy = policy.wall_time(wall_limit(interactor.limits.time) + usual_wall * 10);
-            let talk = self.converse(test, (policy, command), usual_wall + extra_wall, cancel)?;
+            // It waits for as long as the submission takes, even on a busy host.
+            let policy = policy.wall_time(wall_limit(interactor.limits.time) + wall_time * 10);
+            self.converse(test, (policy, command), wall_time, cancel)
+        };
 
-            // Time spent waiting for a slow interactor is not the submission's, so try again with more.
-            let theirs = talk.interactor.report.cpu_time;
-            if talk.submission.report.status == Status::WallLimit
-                && talk.interactor.report.status != Status::TimeLimit
-                && theirs > extra_wall + usual_wall / 4
-            {
-                extra_wall = theirs * 2;
-                continue;
+        let wall_time = wall_limit(self.problem.time_limit);
+        let mut talk = converse(wall_time)?;
+        let mut decision = self.decide(&talk, &interactor);
+        // Time spent waiting for a slow interactor is not the submission's, so try once with more.
+        if let (Verdict::TLE, Some(delay)) = (decision.0, talk.delay_by_interactor(wall_time)) {
+            let again = converse(wall_time + delay * 4)?;
+            if again.interactor.report.status != Status::TimeLimit {
+                (decision, talk) = (self.decide(&again, &interactor), again);
             }
-            let decision = self.decide(&talk, &interactor);
-            return Ok((talk.submission, decision));
         }
+        if decision.0 == Verdict::TLE && talk.submission.report.status == Status::WallLimit {
+            decision.1 += "; does it flush its output, and read each reply?";
+        }
+        Ok((talk.submission, decision))
     }
 
     fn decide(&self, talk: &Conversation, interactor: &Validator<'_>) -> Decision {
@@ -112,16 +130,18 @@ impl Trial<'_> {
         let (stop_interactor, stop_submission) = (interactor.handle(), submission.handle());
         let ask = Mutex::new(Some(ask));
         let end_queries = || drop(ask.lock().unwrap_or_else(PoisonError::into_inner).take());
-        let (submission, (interactor, flooded)) = side_by_side(
+        let ((submission, ran_ahead), (interactor, flooded)) = side_by_side(
             || {
                 let run = submission.wait();
+                let ran_ahead =
+                    rustix::io::ioctl_fionread(&queries).is_ok_and(|unread| unread > BACKLOG);
                 match &run {
                     Ok(run) if run.report.success() => end_queries(),
                     Ok(_) => stop_interactor.kill_when_starved(),
                     Err(_) => stop_interactor.kill(),
                 }
                 discard(&replies, u64::MAX);
-                run
+                (run, ran_ahead)
             },
             || {
                 let run = interactor.wait();
@@ -135,11 +155,17 @@ impl Trial<'_> {
                 (run, flooded)
             },
         );
-        Ok(Conversation { submission: submission?, interactor: interactor?, flooded })
+        Ok(Conversation { submission: submission?, interactor: interactor?, flooded, ran_ahead })
     }
 }
 
 /// Reads on behalf of a side that has ended, so that the other never blocks. Returns the count.
 fn discard(pipe: &PipeReader, most: u64) -> u64 {
-    io::copy(&mut pipe.take(most), &mut io::sink()).unwrap_or(0)
+    let mut rest = pipe.take(most);
+    // That side shared this descriptor, and may have made it non-blocking.
+    while io::copy(&mut rest, &mut io::sink()).is_err_and(|e| e.kind() == io::ErrorKind::WouldBlock)
+    {
+        let _ = poll(&mut [PollFd::new(pipe, PollFlags::IN)], None);
+    }
+    most - rest.limit()
 }

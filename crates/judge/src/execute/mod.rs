@@ -2,23 +2,19 @@
 
 mod batch;
 mod interactive;
+mod test_data;
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek};
-use std::path::Path;
 use std::sync::Arc;
 
-use assize_model::{
-    Bytes, Check, Execution, FileId, Files, Outcome, Problem, Resources, Test, Verdict,
-};
+use assize_model::{Bytes, Check, Execution, Files, Outcome, Problem, Resources, Test, Verdict};
 use assize_sandbox::{Command, Finished};
 use tempfile::TempDir;
 
-use crate::check::validator::{self, Validator};
-use crate::error::{Doing, Result};
+use crate::check::validator::Validator;
+use crate::error::Result;
 use crate::executable::Executable;
 use crate::schedule::Schedule;
-use crate::workspace::place;
+
 use crate::{Cancel, Engine, Event, Job, OnFailure};
 
 /// One submission against one problem.
@@ -63,13 +59,22 @@ impl Trial<'_> {
     }
 
     fn run(&self, test: &Test, slot: &mut Slot, cancel: &Cancel) -> Result<Outcome> {
-        let (run, (verdict, message)) = match (self.problem.definition.execution, &test.check) {
-            (Execution::Batch, Check::Tokens(rules)) => self.compare(test, rules, cancel)?,
-            (Execution::Batch, Check::Validators(args)) => {
-                self.validate(test, args, slot, cancel)?
-            }
-            (Execution::Interactive, _) => self.interact(test, slot, cancel)?,
+        let result = match (self.problem.definition.execution, &test.check) {
+            (Execution::Batch, Check::Tokens(rules)) => self.compare(test, rules, cancel),
+            (Execution::Batch, Check::Validators(args)) => self.validate(test, args, slot, cancel),
+            (Execution::Interactive, _) => self.interact(test, slot, cancel),
         };
+        let (run, mut decision) = match result {
+            Ok(result) => result,
+            Err(error) => {
+                return self.submission.refusal(&error).map(Outcome::not_started).ok_or(error);
+            }
+        };
+        if decision.0 == Verdict::WA && run.report.success() {
+            // The JVM exits with 0 when a thread other than the main one runs out of heap.
+            decision = self.submission.out_of_heap(&run, self.limits()).unwrap_or(decision);
+        }
+        let (verdict, message) = decision;
         let report = &run.report;
         Ok(Outcome {
             verdict,
@@ -103,45 +108,6 @@ impl Trial<'_> {
     fn validators(&self) -> impl Iterator<Item = Validator<'_>> {
         let limits = self.problem.definition.limits.validation;
         self.validators.iter().map(move |program| Validator { program, limits })
-    }
-
-    /// Opens test data after its byte-order mark, which an editor may have added and no program expects.
-    fn open(&self, id: FileId) -> Result<File> {
-        let open = || {
-            let (mut file, mut start) = (self.files.open(id)?, [0; 3]);
-            if file.read(&mut start)? < start.len() || start != *"\u{feff}".as_bytes() {
-                file.rewind()?;
-            }
-            Ok(file)
-        };
-        open().doing("read a test")
-    }
-
-    fn open_answer(&self, test: &Test) -> Result<Box<dyn Read>> {
-        Ok(match test.answer {
-            Some(answer) => Box::new(self.open(answer)?),
-            None => Box::new(io::empty()),
-        })
-    }
-
-    /// Copies a test into the slot's folder, which only validators are granted.
-    fn show_to_validators<'s>(&self, test: &Test, slot: &'s mut Slot) -> Result<&'s Path> {
-        let folder = match slot {
-            Some(folder) => folder,
-            None => {
-                slot.insert(self.engine.workspace.folder("test").doing("make a folder for tests")?)
-            }
-        };
-        let folder = TempDir::path(folder);
-        let input: Box<dyn Read> = Box::new(self.open(test.input)?);
-        for (name, contents) in
-            [(validator::INPUT, input), (validator::ANSWER, self.open_answer(test)?)]
-        {
-            // Writing over the last test's copy would make ext4 flush it to disk.
-            let _ = fs::remove_file(folder.join(name));
-            place(folder, name.as_ref(), contents).doing("copy a test")?;
-        }
-        Ok(folder)
     }
 }
 

@@ -1,24 +1,23 @@
 //! `assize run`.
 
+mod report;
 mod streams;
 
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::Write;
+use std::io::{self, IsTerminal};
+use std::num::NonZeroU32;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
 use std::time::Duration;
-use std::{env, num::NonZeroU32};
+use std::{env, fs};
 
-use anstream::eprintln;
 use assize_model::{Bytes, Resources, Seconds};
-use assize_sandbox::{Command, ErrorKind, Policy, Report, Status};
-use serde_json::{Value, json};
+use assize_sandbox::{Command, ErrorKind, Policy, Status};
 
-use super::enforced_json;
+use self::report::Destination;
 use crate::failure::{Failure, Result};
 use crate::host::Host;
-use crate::interrupt;
+use crate::{interrupt, terminal};
 
 const TIMED_OUT: u8 = 124;
 const NO_SANDBOX: u8 = 125;
@@ -38,7 +37,7 @@ pub struct Args {
     #[arg(long, value_name = "TIME")]
     wall: Option<Seconds>,
     /// Memory in use, such as 256M
-    #[arg(long, short, value_name = "SIZE", default_value = "2G")]
+    #[arg(long, short, value_name = "SIZE", default_value = "2G", value_parser = super::memory_limit)]
     memory: Bytes,
     /// The stack [default: the memory limit]
     #[arg(long, value_name = "SIZE")]
@@ -83,9 +82,8 @@ pub fn main(args: &Args, host: Result<Host>) -> Result<u8> {
 }
 
 fn run(args: &Args, host: &Host) -> Result<u8> {
-    let cannot_write = |error| Failure::io("write the report", &error);
-    // Opened first, so that the command cannot put a link in its place.
-    let report_file = args.report.as_ref().map(File::create).transpose().map_err(cannot_write)?;
+    let destination = args.report.as_ref().map(|path| Destination::new(path, &args.write));
+    let destination = destination.transpose()?;
     let program = args.program()?;
     let policy = args.policy(&program)?;
     let sandbox = host.sandbox()?;
@@ -102,20 +100,19 @@ fn run(args: &Args, host: &Host) -> Result<u8> {
     interrupt::watch(move || handle.kill(), || ())?;
     let report = running.wait().map_err(not_run)?.report;
 
-    if let Some(mut file) = report_file {
-        // The command may have been granted this file.
-        let text = format!("{:#}\n", report_json(&report));
-        file.set_len(0)
-            .or_else(|_| file.flush())
-            .and_then(|()| file.write_all(text.as_bytes()))
-            .map_err(cannot_write)?;
+    destination.map_or(Ok(()), |destination| destination.write(&report))?;
+    if !report.success() && io::stderr().is_terminal() {
+        args.suggest_grant(&policy);
     }
     if !matches!(report.status, Status::Exited | Status::Killed)
         && report.signal != Some(signal_hook::consts::SIGPIPE)
     {
         let limits =
             Resources { time: args.cpu_time(), memory: args.memory, output: args.output_limit };
-        eprintln!("assize: the command {}", assize_judge::describe_ending(&report, limits));
+        terminal::err(format_args!(
+            "assize: the command {}",
+            assize_judge::describe_ending(&report, limits)
+        ));
     }
     Ok(match (report.status, report.exit_code, report.signal) {
         (Status::Exited, Some(code), _) => code as u8,
@@ -143,6 +140,11 @@ impl Args {
         if self.processes > NonZeroU32::MIN {
             policy = policy.child_programs(true).tasks(self.processes.get());
         }
+        // Distributions link the JDK's own configuration into /etc.
+        let etc = fs::read_dir("/etc").into_iter().flatten().flatten();
+        for entry in etc.filter(|entry| entry.file_name().as_bytes().starts_with(b"java")) {
+            policy = policy.read(entry.path());
+        }
         for path in &self.read {
             policy = policy.read(absolute(path)?);
         }
@@ -155,13 +157,22 @@ impl Args {
         Ok(if is_granted { policy } else { policy.read(program) })
     }
 
-    /// Whether `folder` is granted, or holds something that is, so that relative paths should work.
-    fn reaches(&self, folder: &Path) -> bool {
-        self.read.iter().chain(&self.write).any(|grant| {
-            grant.canonicalize().is_ok_and(|real| {
-                folder.starts_with(&real) || grant.is_relative() && real.starts_with(folder)
-            })
-        })
+    /// Whether relative paths should work: `here` is granted, or a grant leads through it.
+    fn reaches(&self, here: &Path) -> bool {
+        let covers =
+            |grant: &PathBuf| grant.canonicalize().is_ok_and(|real| here.starts_with(real));
+        self.read.iter().chain(&self.write).any(|grant| grant.is_relative() || covers(grant))
+    }
+
+    /// Points out an argument that names a file which the command could not see.
+    fn suggest_grant(&self, policy: &Policy) {
+        let mut paths = self.command[1..].iter().map(Path::new);
+        let is_hidden = |path: &&Path| path.is_file() && policy.grant_covering(path).is_none();
+        if let Some(path) = paths.find(is_hidden).map(Path::display) {
+            terminal::err(format_args!(
+                "assize: {path} is not granted; did you mean to pass --read {path}?"
+            ));
+        }
     }
 
     /// A bare name is looked up on the sandbox's `PATH`, since ours may lead to shims.
@@ -196,39 +207,11 @@ fn not_run(error: assize_sandbox::Error) -> Failure {
         ErrorKind::NotFound => Failure {
             status: NOT_FOUND,
             remedy: Some(
-                "its interpreter is missing from the sandbox: grant it with --read".to_owned(),
+                "its interpreter is missing: grant that with --read, or check its first line for a carriage return".to_owned(),
             ),
             ..error.into()
         },
         ErrorKind::NotExecutable => Failure { status: NOT_EXECUTABLE, ..error.into() },
         _ => error.into(),
     }
-}
-
-fn report_json(report: &Report) -> Value {
-    let status = match report.status {
-        Status::Exited => "exited",
-        Status::TimeLimit => "time_limit",
-        Status::WallLimit => "wall_limit",
-        Status::MemoryLimit => "memory_limit",
-        Status::OutputLimit => "output_limit",
-        Status::Forbidden(_) => "forbidden",
-        _ => "signaled",
-    };
-    let system_call = match &report.status {
-        Status::Forbidden(violation) => Some(&violation.system_call),
-        _ => None,
-    };
-    json!({
-        "status": status,
-        "exit_code": report.exit_code,
-        "signal": report.signal,
-        "system_call": system_call,
-        "cpu_seconds": report.cpu_time.as_secs_f64(),
-        "wall_seconds": report.wall_time.as_secs_f64(),
-        "memory_bytes": report.memory_bytes,
-        "backend": report.enforcement.backend.to_string(),
-        "accounting": report.enforcement.accounting.to_string(),
-        "enforced": enforced_json(report.enforcement),
-    })
 }

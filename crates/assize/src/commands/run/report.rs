@@ -1,0 +1,87 @@
+//! The report of `assize run --report`. Its field names are a promise.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use assize_sandbox::{Report, Status};
+use rustix::fs::{AtFlags, Mode, OFlags, openat, unlinkat};
+use serde_json::{Value, json};
+
+use crate::commands::enforced_json;
+use crate::failure::{Failure, Result};
+
+/// Where the report will go. It is settled before the run, which may be able to write there too.
+pub struct Destination<'a> {
+    path: &'a Path,
+    folder: File,
+    is_exposed: bool,
+}
+
+impl<'a> Destination<'a> {
+    pub fn new(path: &'a Path, writable: &[PathBuf]) -> Result<Self> {
+        let settle = || {
+            let folder = std::path::absolute(path)?.with_file_name("").canonicalize()?;
+            let covers =
+                |grant: &PathBuf| grant.canonicalize().is_ok_and(|grant| folder.starts_with(grant));
+            Ok(Self { path, folder: File::open(&folder)?, is_exposed: writable.iter().any(covers) })
+        };
+        settle().map_err(|error| failure(path, &error))
+    }
+
+    pub fn write(&self, report: &Report) -> Result<()> {
+        let text = format!("{:#}\n", report_json(report));
+        let written = self.create().and_then(|mut file| file.write_all(text.as_bytes()));
+        written.map_err(|error| failure(self.path, &error))
+    }
+
+    fn create(&self) -> io::Result<File> {
+        let (true, Some(name)) = (self.is_exposed, self.path.file_name()) else {
+            return File::create(self.path);
+        };
+        // The run may have left a link or a FIFO there. Only a regular file is used again.
+        let open = |flags| {
+            let flags = flags | OFlags::WRONLY | OFlags::CREATE | OFlags::CLOEXEC;
+            Ok(File::from(openat(&self.folder, name, flags, Mode::from_raw_mode(0o666))?))
+        };
+        match open(OFlags::TRUNC | OFlags::NOFOLLOW | OFlags::NONBLOCK) {
+            Ok(file) if file.metadata()?.is_file() => Ok(file),
+            _ => {
+                unlinkat(&self.folder, name, AtFlags::empty())?;
+                open(OFlags::EXCL)
+            }
+        }
+    }
+}
+
+fn failure(path: &Path, error: &io::Error) -> Failure {
+    Failure::io(format_args!("write the report {}", path.display()), error)
+}
+
+fn report_json(report: &Report) -> Value {
+    let status = match report.status {
+        Status::Exited => "exited",
+        Status::TimeLimit => "time_limit",
+        Status::WallLimit => "wall_limit",
+        Status::MemoryLimit => "memory_limit",
+        Status::OutputLimit => "output_limit",
+        Status::Forbidden(_) => "forbidden",
+        _ => "signaled",
+    };
+    let system_call = match &report.status {
+        Status::Forbidden(violation) => Some(&violation.system_call),
+        _ => None,
+    };
+    json!({
+        "status": status,
+        "exit_code": report.exit_code,
+        "signal": report.signal,
+        "system_call": system_call,
+        "cpu_seconds": report.cpu_time.as_secs_f64(),
+        "wall_seconds": report.wall_time.as_secs_f64(),
+        "memory_bytes": report.memory_bytes,
+        "backend": report.enforcement.backend.to_string(),
+        "accounting": report.enforcement.accounting.to_string(),
+        "enforced": enforced_json(report.enforcement),
+    })
+}
