@@ -119,6 +119,8 @@ fn a_zip_that_unpacks_past_the_limit_or_lies_about_its_size() {
     refuses(&lab, "bomb.zip", &["bomb.zip", "limit of 4 GiB"]);
     claiming(10);
     refuses(&lab, "bomb.zip", &["bomb.zip", "1.in"]);
+    lab.zip("deep.zip", &[(&("a/".repeat(1500) + "1.in"), "")]);
+    refuses(&lab, "deep.zip", &["deep.zip", "32 nested folders"]);
 }
 
 #[test]
@@ -140,6 +142,10 @@ fn a_submission_folder_with_a_link_to_the_answer() {
     lab.write("work/main.py", "print(open(__file__.replace('main.py', 'key')).read())");
     symlink("../problem/data/secret/1.ans", lab.path("work/key")).unwrap();
     lab.assize(&["judge", "problem", "work"]).is_refused(&["work/key", "leads out"]);
+    lab.assize(&["judge", "problem", "work/main.py", "work/key"])
+        .is_refused(&["key is the problem's own"]);
+    lab.write("problem/main.py", "print(42)");
+    lab.assize(&["judge", "problem", "problem"]).is_refused(&["1.ans is the problem's own"]);
 }
 
 #[test]
@@ -166,4 +172,24 @@ fn a_problem_that_lies_where_a_toolchain_is_granted() {
     };
     language(&lab.path("problem")).is_refused(&["data/secret", "submissions could read this"]);
     language(&lab.path("config")).gets("AC");
+    lab.zip("config/problem.zip", &[("1.in", ""), ("1.ans", "42")]);
+    lab.assize(&["judge", "--json", "-t9", "config/problem.zip", "a.sh"])
+        .is_refused(&["problem.zip", "could read"]);
+}
+
+#[test]
+fn settings_and_validators_that_would_be_overlooked() {
+    let lab = Lab::new();
+    lab.write("problem/1.in", "");
+    lab.write("problem/1.ans", "42");
+    lab.write("problem/output_validator/v.py", "exit(43)");
+    refuses(&lab, "problem", &["output_validator", "plain folder"]);
+    lab.write("problem/problem.yml", ROOMY);
+    refuses(&lab, "problem", &["problem.yml", "named problem.yaml"]);
+}
+
+#[test]
+fn a_memory_limit_without_its_unit() {
+    let ran = Lab::with_problem(ROOMY).judge("a.py", "print(42)", &["--memory", "256"]);
+    assert!(ran.status == 2 && ran.stderr.contains("256M"), "{ran:?}");
 }

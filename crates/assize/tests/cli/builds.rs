@@ -172,3 +172,20 @@ fn sources_are_taken_as_editors_save_them() {
     let ran = lab.judge("a.C", "#include <cstdio>\nint main() { std::puts(\"42\"); }", &[]);
     assert_eq!((&ran.json["language"], &ran.gets("AC")["verdict"]), (&"cpp".into(), &"AC".into()));
 }
+
+#[test]
+fn a_build_whose_files_have_endless_names_is_a_compile_error() {
+    let package = vec!["p".repeat(250); 16].join(".");
+    let source =
+        format!("package {package}; class A {{ public static void main(String[] a) {{}} }}");
+    compile_error(&Lab::with_problem(ROOMY).judge("A.java", source, &[]));
+}
+
+#[test]
+fn python_that_is_not_utf8_is_a_compile_error_unless_it_says_so() {
+    let lab = Lab::with_problem(ROOMY);
+    assert!(
+        compile_error(&lab.judge("a.py", b"#\n#\n# caf\xe9\nprint(42)", &[])).contains("utf-8")
+    );
+    lab.judge("a.py", b"# coding: latin-1\n# caf\xe9\nprint(42)", &[]).gets("AC");
+}

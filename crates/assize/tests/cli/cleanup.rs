@@ -11,7 +11,7 @@ use crate::lab::{Lab, c, eventually};
 fn start_judging(lab: &Lab) -> Child {
     lab.test("secret/2", "", "");
     lab.write("a.c", c("sleep(60);"));
-    let mut command = lab.command(&["judge", "--time", "60", "--jobs", "2", "problem", "a.c"]);
+    let mut command = lab.command(&["judge", "-t60", "-m64M", "--jobs", "2", "problem", "a.c"]);
     let assize = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     eventually(|| runs(lab).len() == 2);
     assize

@@ -121,3 +121,31 @@ fn a_private_umask_and_an_unusable_cache_do_no_harm() {
         format!("umask 077; XDG_CACHE_HOME=/dev/null/cache {} judge problem a.c", assize.display());
     assert!(lab.unconfined(&["sh", "-c", &script]).contains("Accepted"));
 }
+
+#[test]
+fn output_that_cannot_be_written_is_our_fault_and_no_panic() {
+    let full = std::fs::File::create("/dev/full").unwrap();
+    let ran = Ran::from(Lab::new().command(&["doctor"]).stdout(full).output().unwrap());
+    assert!(ran.status == 3 && ran.stderr.contains("standard output"), "{ran:?}");
+}
+
+#[test]
+fn a_supervisor_without_the_right_to_watch_its_runs_refuses_or_still_limits_them() {
+    let lab = Lab::new();
+    let (assize, hog) = (
+        crate::lab::binary(),
+        lab.compile("hog", "touch(malloc(99 << 20), 99); sleep(1); puts(\"kept\");"),
+    );
+    // An ordinary user has no capability to lose.
+    let drop = if rustix::process::geteuid().is_root() {
+        "setpriv --bounding-set -sys_ptrace"
+    } else {
+        ""
+    };
+    let script =
+        format!("{drop} {} run --accounting sampling -m16M {hog}; echo $?", assize.display());
+    assert_eq!(
+        lab.unconfined(&["sh", "-c", &script]),
+        if drop.is_empty() { "137\n" } else { "125\n" }
+    );
+}

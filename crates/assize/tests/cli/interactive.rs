@@ -120,3 +120,32 @@ fn only_the_interactor_sees_the_input() {
     );
     lab.judge_c(r#"puts(getchar() == EOF ? "42" : "0");"#).gets("AC");
 }
+
+#[test]
+fn an_interactor_that_is_queued_behind_others_causes_no_tle() {
+    let lab = lab(0.1, &format!("while (clock() < CLOCKS_PER_SEC / 4) {{}} {INTERACTOR}"));
+    (2..=16).for_each(|test| lab.test(&format!("secret/{test}"), "", ""));
+    lab.judge("a.c", c(r#"getchar(); puts("42");"#), &["--jobs", "16", "--memory", "16M"])
+        .gets("AC");
+}
+
+#[test]
+fn flooding_a_slow_interactor_is_tle_and_no_judging_error() {
+    let lab = lab(
+        0.5,
+        "while (getchar() == '\\n') for (volatile int i = 0; i < 2000; i++) {} return 43;",
+    );
+    let ran = lab.judge_c(
+        "static char b[4096]; memset(b, '\\n', sizeof b); while (a_while()) write(1, b, sizeof b);",
+    );
+    assert_says(&ran.gets("TLE")["message"], "wall time limit");
+}
+
+#[test]
+fn a_submission_that_makes_its_input_non_blocking_does_not_stall_the_interactor() {
+    let lab = lab(
+        10.0,
+        r#"while (getchar() != EOF) {} usleep(100000); printf("%1000000d", 1); return 42;"#,
+    );
+    lab.judge_c("fcntl(0, F_SETFL, O_NONBLOCK);").gets("AC");
+}

@@ -214,3 +214,48 @@ fn a_misspelt_key_and_an_unused_validator_are_warned_of() {
         assert!(ran.stderr.contains(words), "{}", ran.stderr);
     }
 }
+
+#[test]
+fn tests_and_settings_that_are_left_out_are_warned_of() {
+    let lab = Lab::with_problem(ROOMY);
+    lab.test("hidden/1", "", "");
+    lab.test("invalid_output/1", "", "");
+    lab.write("problem/data/generate.py", "");
+    lab.write("problem/data/secret/2.ans", "");
+    lab.write("problem/data/secret/3.in.txt", "");
+    lab.write(
+        "problem/data/secret/test_group.yaml",
+        "output_validator_arg: [x]\nfull_feedback: yes",
+    );
+    let ran = lab.judge_c(SUM);
+    let expected = [
+        "data/hidden: the tests",
+        "2.ans: this answer",
+        "3.in.txt: this test",
+        "\"output_validator_arg\"",
+    ];
+    assert!(expected.iter().all(|words| ran.stderr.contains(words)), "{}", ran.stderr);
+    assert_eq!(ran.stderr.matches("warning:").count(), expected.len(), "{}", ran.stderr);
+}
+
+#[test]
+fn test_data_and_limits_are_taken_as_people_write_them() {
+    let lab = Lab::with_problem("limits: {time_limit: 2500ms, memory: '64', output: 1 MB}");
+    for (file, text) in [("1.in", "\u{feff}20 22\r\n"), ("1.ans", "\u{feff}42\r\n")] {
+        let utf16: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        lab.write(&format!("problem/data/secret/{file}"), utf16);
+    }
+    let ran = lab.judge_c(SUM);
+    ran.gets("AC");
+    assert_eq!(
+        [&ran.json["time_limit_seconds"], &ran.json["memory_limit_bytes"]],
+        [2.5, 64.0 * 1048576.0]
+    );
+}
+
+#[test]
+fn the_newer_validator_folder_is_used_whatever_the_version() {
+    let lab = Lab::with_problem(ROOMY);
+    lab.write("problem/output_validator/v.c", c("return 43;"));
+    lab.judge_c(SUM).gets("WA");
+}

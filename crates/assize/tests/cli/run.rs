@@ -101,3 +101,37 @@ fn there_is_scratch_space_even_when_everything_is_granted() {
         "test -e /etc/passwd && ! touch /tmp/file 2>&- && touch /dev/shm/file && ls /dev/shm";
     Lab::new().run(&["--read", "/"], &["sh", "-c", script]).prints("file\n");
 }
+
+#[test]
+fn a_command_that_can_write_beside_the_report_cannot_forge_or_redirect_it() {
+    let lab = Lab::new();
+    let canary = lab.write("canary", "intact");
+    lab.write("out/report", "");
+    for attack in
+        ["echo forged > out/report", &format!("ln -s {canary} out/report"), "mkfifo out/report"]
+    {
+        let script = format!("rm out/report && {attack}");
+        assert_eq!(
+            lab.assize(&["run", "--write", "out", "--report", "out/report", "sh", "-c", &script])
+                .status,
+            0
+        );
+        assert!(lab.read("out/report").contains("\"exited\"") && lab.read("canary") == "intact");
+    }
+}
+
+#[test]
+fn a_relative_grant_may_lie_outside_the_current_folder() {
+    let lab = Lab::new();
+    lab.write("here/unseen", "");
+    lab.write("there/file", "contents");
+    let mut cat = lab.command(&["run", "--read", "../there", "sh", "-c", "ls; cat ../there/file"]);
+    assert_eq!(cat.current_dir(lab.path("here")).output().unwrap().stdout, b"contents");
+}
+
+#[test]
+fn the_systems_java_works_without_further_grants() {
+    let lab = Lab::new();
+    lab.write("A.java", "class A { public static void main(String[] a) { System.out.print(java.util.UUID.randomUUID().version()); } }");
+    lab.run(&["--read", "A.java"], &["java", "A.java"]).prints("4");
+}

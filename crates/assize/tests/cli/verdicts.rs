@@ -243,3 +243,36 @@ fn verdicts_do_not_depend_on_the_number_of_jobs() {
     };
     assert_eq!(verdicts("2"), verdicts("31"));
 }
+
+#[test]
+fn node_loses_no_output_when_it_exits_at_once() {
+    let lab = Lab::with_problem(ROOMY);
+    let numbers: String = (0..200_000).map(|number| format!("{number}\n")).collect();
+    lab.test("secret/1", &numbers, &numbers);
+    let copy = "console.log(require('fs').readFileSync(0, 'utf8')); process.exit(0)";
+    lab.judge("a.js", copy, &[]).gets("AC");
+}
+
+#[test]
+fn a_program_may_lift_its_stack_limit_and_is_still_held_by_memory() {
+    let lab = Lab::with_problem(ROOMY);
+    let lift = "struct rlimit l; getrlimit(RLIMIT_STACK, &l); l.rlim_cur = 1 << 30; if (setrlimit(RLIMIT_STACK, &l)) return 1;";
+    lab.judge_c(&format!("{lift} puts(\"42\");")).gets("AC");
+    lab.judge_c(&format!("{lift} touch(alloca(400 << 20), 400);")).gets("MLE");
+}
+
+#[test]
+fn a_java_thread_that_runs_out_of_heap_is_mle() {
+    let body = "new Thread(() -> System.out.println(new long[1 << 26].length)).start(); if (args != null) return;";
+    Lab::with_problem(ROOMY).judge("Main.java", java(body), &[]).gets("MLE");
+}
+
+#[test]
+fn a_program_that_the_kernel_will_not_start_is_a_run_time_error() {
+    let source =
+        r#"const char loader[] __attribute__((section(".interp"))) = "/nowhere"; int main() {}"#;
+    assert_says(
+        &Lab::with_problem(ROOMY).judge("a.c", source, &[]).gets("RTE")["message"],
+        "cannot run program",
+    );
+}
