@@ -135,3 +135,13 @@ fn the_systems_java_works_without_further_grants() {
     lab.write("A.java", "class A { public static void main(String[] a) { System.out.print(java.util.UUID.randomUUID().version()); } }");
     lab.run(&["--read", "A.java"], &["java", "A.java"]).prints("4");
 }
+
+#[test]
+fn a_link_in_a_granted_folder_gains_nothing_by_being_the_command() {
+    let lab = Lab::new();
+    let program = lab.compile("private", r#"printf("ran");"#);
+    lab.write("work/file", "");
+    symlink(program, lab.path("work/link")).unwrap();
+    assert_eq!(lab.run(&["--read", "work"], &["work/link"]).status, 127);
+    lab.run(&[], &["work/link"]).prints("ran");
+}

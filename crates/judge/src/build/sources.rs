@@ -110,7 +110,8 @@ impl Sources {
     pub(crate) fn digest(&self) -> blake3::Hash {
         let version = self.language.toolchain().ok().and_then(Toolchain::version);
         let mut hasher = blake3::Hasher::new();
-        hasher.update(format!("{:?}", (&self.language.id, version, &self.entry)).as_bytes());
+        let Language { id, build, run, .. } = &*self.language;
+        hasher.update(format!("{:?}", (id, build, run, version, &self.entry)).as_bytes());
         for (name, contents) in &self.files {
             hasher.update(format!("{:?}", (name, contents.len())).as_bytes()).update(contents);
         }

@@ -16,6 +16,7 @@ use crate::wire::{self, Outcome, Request};
 use crate::{Status, sys};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
+/// A shorter run is not worth the cost of finding out how long it was queued.
 const BRIEF: Duration = Duration::from_millis(100);
 /// However busy the host is, a run gets at most this many times its wall limit.
 const MOST_PATIENCE: u32 = 10;

@@ -134,9 +134,11 @@ impl Args {
             .cpu_time(self.cpu_time())
             .wall_time(wall)
             .memory_bytes(self.memory.0)
-            .stack_bytes(self.stack.unwrap_or(self.memory).0)
             .output_bytes(self.output_limit.0)
             .scratch_bytes(self.scratch.0);
+        if let Some(stack) = self.stack {
+            policy = policy.stack_bytes(stack.0);
+        }
         if self.processes > NonZeroU32::MIN {
             policy = policy.child_programs(true).tasks(self.processes.get());
         }
@@ -151,17 +153,23 @@ impl Args {
         for path in &self.write {
             policy = policy.write(absolute(path)?);
         }
-        // Naming a program grants that one file, and the links that lead to it.
-        let is_granted = policy.grant_covering(program).is_some()
-            && program.parent().is_some_and(|folder| policy.grant_covering(folder).is_some());
-        Ok(if is_granted { policy } else { policy.read(program) })
+        // Naming a program grants that one file, and the links that lead to it. A link inside a
+        // granted folder may be a stranger's, so it gains nothing by being named.
+        let folder = program.parent().and_then(|folder| folder.canonicalize().ok());
+        Ok(if folder.is_some_and(|folder| self.grants(&folder)) {
+            policy
+        } else {
+            policy.read(program)
+        })
     }
 
     /// Whether relative paths should work: `here` is granted, or a grant leads through it.
     fn reaches(&self, here: &Path) -> bool {
-        let covers =
-            |grant: &PathBuf| grant.canonicalize().is_ok_and(|real| here.starts_with(real));
-        self.read.iter().chain(&self.write).any(|grant| grant.is_relative() || covers(grant))
+        self.grants(here) || self.read.iter().chain(&self.write).any(|grant| grant.is_relative())
+    }
+
+    fn grants(&self, folder: &Path) -> bool {
+        covers(&self.read, folder) || covers(&self.write, folder)
     }
 
     /// Points out an argument that names a file which the command could not see.
@@ -198,6 +206,11 @@ impl Args {
     }
 }
 
+/// Whether `folder`, which passes through no link, lies in one of `grants`.
+fn covers(grants: &[PathBuf], folder: &Path) -> bool {
+    grants.iter().any(|grant| grant.canonicalize().is_ok_and(|real| folder.starts_with(real)))
+}
+
 fn absolute(path: &Path) -> Result<PathBuf> {
     path::absolute(path).map_err(|error| Failure::io(format_args!("find {path:?}"), &error))
 }
@@ -207,7 +220,9 @@ fn not_run(error: assize_sandbox::Error) -> Failure {
         ErrorKind::NotFound => Failure {
             status: NOT_FOUND,
             remedy: Some(
-                "its interpreter is missing: grant that with --read, or check its first line for a carriage return".to_owned(),
+                "grant its interpreter, or what it links to, with --read; \
+                 a script also fails like this if its lines end in CRLF"
+                    .to_owned(),
             ),
             ..error.into()
         },

@@ -8,6 +8,7 @@ use assize_sandbox::{Report, Status};
 use rustix::fs::{AtFlags, Mode, OFlags, openat, unlinkat};
 use serde_json::{Value, json};
 
+use super::covers;
 use crate::commands::enforced_json;
 use crate::failure::{Failure, Result};
 
@@ -22,9 +23,7 @@ impl<'a> Destination<'a> {
     pub fn new(path: &'a Path, writable: &[PathBuf]) -> Result<Self> {
         let settle = || {
             let folder = std::path::absolute(path)?.with_file_name("").canonicalize()?;
-            let covers =
-                |grant: &PathBuf| grant.canonicalize().is_ok_and(|grant| folder.starts_with(grant));
-            Ok(Self { path, folder: File::open(&folder)?, is_exposed: writable.iter().any(covers) })
+            Ok(Self { path, folder: File::open(&folder)?, is_exposed: covers(writable, &folder) })
         };
         settle().map_err(|error| failure(path, &error))
     }
