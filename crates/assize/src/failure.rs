@@ -11,7 +11,7 @@ pub const OUR_FAULT: u8 = 3;
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Failure {
     pub status: u8,
     pub message: String,

@@ -2,18 +2,18 @@
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{env, fs, io, thread};
 
 use assize_judge::{Cancel, Engine, Languages, Workspace};
-use assize_model::Diagnostic;
+use assize_model::{Diagnostic, Permissions};
 use assize_sandbox::{Accounting, Backend, Builder, Sandbox};
 use clap::ValueEnum;
 use etcetera::BaseStrategy;
 use serde::Deserialize;
 
-use crate::failure::{Failure, OUR_FAULT, Result};
-use crate::interrupt;
+use crate::failure::{Failure, Result};
+use crate::{interrupt, terminal};
 
 /// Each comes from its flag, else its variable, else `config.toml`.
 #[derive(Debug, Default, clap::Args, Deserialize)]
@@ -31,6 +31,9 @@ pub struct Settings {
     /// How many tests run at once [default: one for each core]
     #[arg(long, short, global = true, env = "ASSIZE_JOBS", value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// The ceiling for problems. Commands that judge have a flag for it.
+    #[arg(skip)]
+    policy: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum, Deserialize)]
@@ -38,9 +41,9 @@ pub struct Settings {
 enum BackendChoice {
     Auto,
     Namespace,
-    #[value(hide = true)]
+
     Landlock,
-    #[value(hide = true)]
+
     Ptrace,
 }
 
@@ -58,6 +61,7 @@ pub struct Host {
     settings: Settings,
     config: Option<PathBuf>,
     cache: Option<PathBuf>,
+    sandbox: OnceLock<Result<Sandbox>>,
 }
 
 impl Host {
@@ -73,36 +77,41 @@ impl Host {
             accounting: flags.accounting.or(file.accounting),
             cgroup: flags.cgroup.or(file.cgroup),
             jobs: flags.jobs.or(file.jobs),
+            policy: file.policy.zip(config.as_ref()).map(|(policy, folder)| folder.join(policy)),
         };
-        Ok(Self { settings, config, cache })
+        Ok(Self { settings, config, cache, sandbox: OnceLock::new() })
     }
 
-    /// Knows the configured cgroup, and leaves the other choices open.
-    pub fn unchosen_sandbox(&self) -> Builder {
-        self.settings.cgroup.iter().fold(Sandbox::builder(), Builder::cgroup)
-    }
-
-    pub fn sandbox(&self) -> Result<Sandbox> {
-        let builder = self.unchosen_sandbox();
-        let builder = match self.settings.backend.unwrap_or(BackendChoice::Auto) {
-            BackendChoice::Auto => builder,
-            BackendChoice::Namespace => builder.backend(Backend::Namespace),
-            missing @ (BackendChoice::Landlock | BackendChoice::Ptrace) => {
-                let name = format!("{missing:?}").to_lowercase();
-                return Err(Failure {
-                    status: OUR_FAULT,
-                    message: format!("this version of Assize has no {name} backend"),
-                    remedy: Some("use --backend auto".to_owned()),
-                });
-            }
-        };
-        let builder = match self.settings.accounting.unwrap_or(AccountingChoice::Auto) {
+    /// Knows the settings for accounting, and leaves the backend open.
+    pub fn builder(&self) -> Builder {
+        let builder = self.settings.cgroup.iter().fold(Sandbox::builder(), Builder::cgroup);
+        match self.settings.accounting.unwrap_or(AccountingChoice::Auto) {
             AccountingChoice::Auto => builder,
             AccountingChoice::CgroupV2 => builder.accounting(Accounting::CgroupV2),
             AccountingChoice::CgroupV1 => builder.accounting(Accounting::CgroupV1),
             AccountingChoice::Sampling => builder.accounting(Accounting::Sampling),
+        }
+    }
+
+    pub fn sandbox(&self) -> Result<&Sandbox> {
+        let build = || {
+            let builder = match self.settings.backend.unwrap_or(BackendChoice::Auto) {
+                BackendChoice::Auto => self.builder(),
+                BackendChoice::Namespace => self.builder().backend(Backend::Namespace),
+                BackendChoice::Landlock => self.builder().backend(Backend::Landlock),
+                BackendChoice::Ptrace => self.builder().backend(Backend::Ptrace),
+            };
+            Ok(builder.build()?)
         };
-        Ok(builder.build()?)
+        self.sandbox.get_or_init(build).as_ref().map_err(Failure::clone)
+    }
+
+    /// The most that a problem may ask for, from the file that a flag names or else the configured one.
+    pub fn ceiling(&self, flag: Option<&Path>) -> Result<Permissions> {
+        let file = flag.or(self.settings.policy.as_deref()).map(assize_formats::read_policy);
+        let file = file.transpose()?.unwrap_or_default();
+        file.warnings.iter().for_each(terminal::warning);
+        Ok(file.permissions)
     }
 
     pub fn jobs(&self) -> NonZeroUsize {
@@ -110,18 +119,27 @@ impl Host {
     }
 
     pub fn languages(&self) -> Result<Languages> {
-        Ok(Languages::load(self.config.as_ref().map(|config| config.join("languages")).as_deref())?)
+        let folder = self.config.as_ref().map(|config| config.join("languages"));
+        Ok(Languages::load(folder.as_deref(), self.sandbox().ok())?)
     }
 
-    /// A workspace, and the switch that Ctrl-C throws. The cache is preferred to the temporary folder,
-    /// which is often in memory or forbids executing.
-    pub fn begin_work(&self) -> Result<(Arc<Workspace>, Cancel)> {
-        let cached = self.cache.as_deref().and_then(|cache| Workspace::create(cache).ok());
-        let temporary = env::temp_dir();
-        let workspace =
-            cached.map_or_else(|| Workspace::create(&temporary), Ok).map_err(|error| {
-                Failure::io(format_args!("make a folder in {}", temporary.display()), &error)
+    /// The cache is preferred to the temporary folder, which is often in memory or forbids executing.
+    pub fn workspace(&self, sandbox: Option<&Sandbox>) -> Result<Workspace> {
+        let create = |parent: &Path| -> Result<Workspace> {
+            let workspace = Workspace::create(parent).map_err(|error| {
+                Failure::io(format_args!("make a folder in {}", parent.display()), &error)
             })?;
+            sandbox.map_or(Ok(()), |sandbox| sandbox.admit(workspace.path()))?;
+            Ok(workspace)
+        };
+        let cached = self.cache.as_deref().and_then(|cache| create(cache).ok());
+        cached.map_or_else(|| create(&env::temp_dir()), Ok)
+    }
+
+    /// A workspace, and the switch that Ctrl-C throws. Faults in the input come before the lack of a
+    /// sandbox, so this does not need one.
+    pub fn begin_work(&self) -> Result<(Arc<Workspace>, Cancel)> {
+        let workspace = self.workspace(self.sandbox().ok())?;
         let (cancel, path) = (Cancel::default(), workspace.path().to_owned());
         let switch = cancel.clone();
         interrupt::watch(move || switch.cancel(), move || drop(fs::remove_dir_all(path)))?;
@@ -134,10 +152,15 @@ impl Host {
         languages: Languages,
         workspace: &Arc<Workspace>,
         secrets: Vec<PathBuf>,
+        ceiling: Permissions,
     ) -> Result<Engine> {
-        let settings =
-            assize_judge::Settings { jobs: self.jobs(), cache: self.cache.clone(), secrets };
-        Ok(Engine::new(self.sandbox()?, languages, Arc::clone(workspace), settings))
+        let settings = assize_judge::Settings {
+            jobs: self.jobs(),
+            cache: self.cache.clone(),
+            secrets,
+            ceiling,
+        };
+        Ok(Engine::new(self.sandbox()?.clone(), languages, Arc::clone(workspace), settings))
     }
 }
 
@@ -145,7 +168,7 @@ fn read_config(folder: &Path) -> std::result::Result<Settings, Diagnostic> {
     let path = folder.join("config.toml");
     let name = path.display().to_string();
     match fs::read(&path) {
-        Ok(text) => assize_judge::parse_toml(&name, &text, "docs/commands.md lists the settings"),
+        Ok(text) => assize_model::parse_toml(&name, &text, "docs/commands.md lists the settings"),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Settings::default()),
         Err(error) => Err(Diagnostic::unreadable(name, &error)),
     }

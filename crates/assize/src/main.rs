@@ -35,6 +35,8 @@ enum Command {
     Languages(languages::Args),
     /// Show what this host can enforce, and how to fix what it cannot
     Doctor(doctor::Args),
+    #[command(subcommand, hide = true)]
+    Misbehave(doctor::misbehave::Attempt),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +46,7 @@ fn main() -> ExitCode {
     let host = Host::new(settings);
     let result = match command {
         Command::Judge(args) => host.and_then(|host| judge::main(&args, &host)),
+        Command::Misbehave(attempt) => Ok(doctor::misbehave::main(&attempt)),
         Command::Run(args) => run::main(&args, host),
         Command::Languages(args) => host.and_then(|host| languages::main(&args, &host)),
         Command::Doctor(args) => host.and_then(|host| doctor::main(&args, &host)),

@@ -5,15 +5,13 @@ use std::path::{Path, PathBuf};
 
 use assize_model::{Diagnostic, Package, Program};
 
+use crate::extras::{self, Extras};
 use crate::tree::{Entry, Listing, OuterLinks, Tree};
 use crate::{DiskFiles, Result, archive, icpc, plain};
 
 /// The files that mark formats which cannot be read.
-const OTHER_FORMATS: &[(&str, &str)] = &[
-    ("assize.toml", "assize.toml"),
-    ("problem.xml", "Polygon packages"),
-    ("init.yml", "DMOJ problems"),
-];
+const OTHER_FORMATS: &[(&str, &str)] =
+    &[("problem.xml", "Polygon packages"), ("init.yml", "DMOJ problems")];
 
 /// A package that has been read.
 #[derive(Debug)]
@@ -75,13 +73,18 @@ pub fn read_package(path: &Path, unpack_into: &Path) -> Result<Loaded> {
         return Err(file.fault("this file has to be named problem.yaml", "rename it"));
     }
     let is_icpc = icpc::recognises(&mut tree, &listing)?;
-    for &(marker, format) in if is_icpc { &OTHER_FORMATS[..1] } else { OTHER_FORMATS } {
+    for &(marker, format) in OTHER_FORMATS.iter().filter(|_| !is_icpc) {
         if let Some(file) = listing.get(marker) {
             return Err(file.unsupported(format));
         }
     }
     let read = if is_icpc { icpc::read } else { plain::read };
-    let package = read(&mut tree, &root, &listing)?;
+    let extras =
+        listing.get(extras::NAME).map(|file| Ok((Extras::read(file)?, file))).transpose()?;
+    let mut package = read(&mut tree, &root, &listing)?;
+    if let Some((extras, file)) = extras {
+        extras.add_to(&mut package, &mut tree, &root, file)?;
+    }
     let zip = path.canonicalize().ok().filter(|_| zipped);
     Ok(Loaded { zip, package, files: tree.files, warnings: tree.warnings })
 }

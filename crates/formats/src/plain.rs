@@ -26,6 +26,8 @@ pub(crate) fn read(tree: &mut Tree, root: &Entry, listing: &Listing) -> Result<P
         languages: None,
         execution: Execution::Batch,
         validators: Vec::new(),
+        files: Default::default(),
+        request: Default::default(),
         root: tests,
     };
     let time_limit = icpc::time_limit_beside(tree, root)?.unwrap_or(icpc::LEGACY_INFERENCE);

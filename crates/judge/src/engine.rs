@@ -5,14 +5,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use assize_model::{Definition, Diagnostic, Files, Judgement, Problem, Program};
+use assize_model::{Definition, Diagnostic, Files, Judgement, Permissions, Problem, Program};
 use assize_sandbox::{Policy, Sandbox};
 
 use crate::build::{Build, Role};
+use crate::ceiling::{Ceiling, lies_in};
 use crate::error::Result;
 use crate::executable::Executable;
 use crate::execute::Trial;
-use crate::{Cancel, Event, Languages, Sources, Workspace, schedule};
+use crate::{Cancel, Event, Languages, Sources, Workspace, permit, schedule};
 
 const VALIDATORS_KEPT: usize = 16;
 
@@ -36,6 +37,8 @@ pub struct Settings {
     pub cache: Option<PathBuf>,
     /// Folders that hold answers. A language whose grants cover one is refused.
     pub secrets: Vec<PathBuf>,
+    /// The most that a problem may ask for.
+    pub ceiling: Permissions,
 }
 
 /// What the caller keeps of one piece of work: a way to stop it, and a way to follow it.
@@ -80,6 +83,7 @@ impl Engine {
     ) -> Result<Judgement> {
         let definition = &problem.definition;
         submission.check_allowed(definition)?;
+        let permissions = self.permissions(problem)?;
         (job.events)(Event::Building);
         let (validators, build) = self.both(
             || self.validators(definition, files, job.cancel),
@@ -88,11 +92,27 @@ impl Engine {
         let (validators, Build { executable, output }) = (validators?, build?);
 
         let mut outcomes = Vec::new();
-        if let Some(submission) = &executable {
+        if let Some(executable) = executable {
+            let submission = &executable.permitted(&permissions, &definition.files)?;
             let trial = Trial { engine: self, problem, files, submission, validators: &validators };
             outcomes = trial.run_all(on_failure, job)?;
         }
         Ok(Judgement::new(&definition.root, submission.language.id.clone(), output, outcomes))
+    }
+
+    /// What the problem's submissions get, unless the operator or this host has to refuse it.
+    fn permissions(&self, problem: &Problem) -> Result<Permissions> {
+        let permissions = Ceiling { operator: &self.settings.ceiling, problem }.settle()?;
+        let policy = permit(Policy::empty(), &permissions)?;
+        self.sandbox.check(&policy)?;
+        self.check_keeps_secrets(&policy)?;
+        if let Some(path) = permissions.paths().find(|path| lies_in(path, &self.settings.secrets)) {
+            let message = "this lies among the problem's own files, which no submission may see";
+            return Err(
+                Diagnostic::new(path.display(), message, "move it out of the problem").into()
+            );
+        }
+        Ok(permissions)
     }
 
     /// Does two things, side by side if there is a slot for each.
@@ -150,11 +170,12 @@ impl Engine {
 
     /// Refuses a policy under which a run could read answers, or other runs' files.
     pub(crate) fn check_keeps_secrets(&self, policy: &Policy) -> Result<()> {
-        for secret in &self.settings.secrets {
+        let secrets = self.settings.secrets.iter().map(PathBuf::as_path);
+        for secret in secrets.chain(self.sandbox.scratch_parent()) {
             if let Some(grant) = policy.grant_covering(secret) {
                 let message =
                     format!("submissions could read this, as it lies in {}", grant.display());
-                let remedy = "move it out of the system's and the toolchains' folders";
+                let remedy = "move it out of the system's and the toolchains' folders, and of those that policies grant";
                 return Err(Diagnostic::new(secret.display(), message, remedy).into());
             }
         }

@@ -1,19 +1,27 @@
 //! A program that has been built, and how to run it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use assize_model::{Bytes, Resources, Verdict};
+use assize_model::{Bytes, NamedFiles, Permissions, Resources, Verdict};
 use assize_sandbox::{Captured, Command, ErrorKind, Finished, Output, Policy, Status};
 use tempfile::TempDir;
 
 use crate::error::{Error, Result};
 use crate::failure::{captured_text, failure, passed_memory_limit};
 use crate::language::Variables;
-use crate::{Language, run};
+use crate::{Language, permit, run};
 
 /// How much of each end of standard error is kept.
 const STDERR_KEPT: usize = 4 << 10;
 const SMALLEST_SCRATCH: Bytes = Bytes::mib(64);
+/// The placeholder that is defined for a submission with nothing but its standard streams.
+pub(crate) const STREAMS_ONLY: &str = "streams_only";
+
+/// The scratch folder has room for a named output file.
+pub(crate) fn scratch_limit(limits: Resources) -> Bytes {
+    Bytes(limits.output.0 + 1).max(SMALLEST_SCRATCH)
+}
 
 #[derive(Debug)]
 pub(crate) struct Executable {
@@ -21,23 +29,42 @@ pub(crate) struct Executable {
     pub variables: Variables,
     /// What it may read, without limits.
     pub grants: Policy,
+    /// What a problem or an operator adds to its language's variables.
+    pub env: BTreeMap<String, String>,
     /// Holds its sources and what was built from them.
     pub folder: TempDir,
 }
 
 impl Executable {
+    /// Gives a submission what its problem has asked for, and may have.
+    pub fn permitted(mut self, permissions: &Permissions, files: &NamedFiles) -> Result<Self> {
+        if let (Some(_), Ok(toolchain)) = (permissions.child_programs(), self.language.toolchain())
+        {
+            self.grants = toolchain.grant(Policy::system()).read(self.folder.path());
+        }
+        self.grants = permit(self.grants, permissions)?;
+        if let Some(tasks) = permissions.child_programs() {
+            self.grants = self.grants.tasks(tasks.saturating_add(self.language.run.threads));
+        }
+        let reaches_out = permissions.child_programs().is_some() || !permissions.connect.is_empty();
+        if reaches_out || permissions.paths().next().is_some() || *files != NamedFiles::default() {
+            self.variables.unset(STREAMS_ONLY);
+        }
+        Ok(Self { env: permissions.env.clone(), ..self })
+    }
+
     pub fn policy(&self, limits: Resources) -> Policy {
         let allowance = self.language.run.allowance;
         run::with_time(self.grants.clone(), limits.time)
             .memory_bytes(limits.memory.0 + allowance.0)
             .output_bytes(limits.output.0)
-            .scratch_bytes(limits.output.max(SMALLEST_SCRATCH).0)
+            .scratch_bytes(scratch_limit(limits).0)
     }
 
     pub fn command(&self, limits: Resources) -> Result<Command> {
         let variables = self.variables.clone().with_memory(limits.memory);
         let command = self.language.command(&self.language.run.command, &variables)?;
-        let env = self.language.run.env.iter();
+        let env = self.language.run.env.iter().chain(&self.env);
         let command = env.fold(command, |command, (name, value)| command.env(name, value));
         Ok(command.stderr(Output::capture(STDERR_KEPT)))
     }

@@ -11,7 +11,7 @@ pub(crate) fn failure(report: &Report, limits: Resources) -> Option<(Verdict, St
         _ if report.success() => return None,
         Status::TimeLimit | Status::WallLimit => Verdict::TLE,
         Status::MemoryLimit => Verdict::MLE,
-        Status::OutputLimit => Verdict::OLE,
+        Status::OutputLimit | Status::ScratchLimit => Verdict::OLE,
         Status::Forbidden(_) => Verdict::SV,
         _ => Verdict::RTE,
     };
@@ -34,6 +34,7 @@ pub fn describe_ending(report: &Report, limits: Resources) -> String {
             "passed the file size limit".to_owned()
         }
         (Status::OutputLimit, ..) => format!("passed the output limit of {}", limits.output),
+        (Status::ScratchLimit, ..) => "kept too much in its scratch folder".to_owned(),
         (Status::Forbidden(violation), ..) => format!("made the {violation}"),
         (_, Some(code), _) => format!("exited with code {code}"),
         (_, _, signal) => format!("was killed by {}", signal_name(signal.unwrap_or(0))),

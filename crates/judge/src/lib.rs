@@ -9,6 +9,7 @@
 
 mod build;
 mod cancel;
+mod ceiling;
 mod check;
 mod engine;
 mod error;
@@ -17,11 +18,12 @@ mod executable;
 mod execute;
 mod failure;
 mod language;
+mod permit;
 mod prepare;
 mod run;
 mod schedule;
 mod self_test;
-mod toml_file;
+
 mod workspace;
 
 pub use build::Sources;
@@ -31,6 +33,6 @@ pub use error::Error;
 pub use event::Event;
 pub use failure::describe_ending;
 pub use language::{Language, Languages, Toolchain};
+pub use permit::permit;
 pub use run::wall_limit;
-pub use toml_file::parse_toml;
 pub use workspace::Workspace;

@@ -31,16 +31,17 @@ impl Engine {
         let accepted: Vec<_> = accepted
             .filter(|one| one.toolchain().is_ok() && one.check_allowed(&definition).is_ok())
             .collect();
-        let mut problem = Problem { definition, time_limit: PROVISIONAL_TIME_LIMIT };
+        let most = self.settings.ceiling.time.unwrap_or(Duration::MAX);
+        let mut problem = Problem { definition, time_limit: PROVISIONAL_TIME_LIMIT.min(most) };
         if let Some(slowest) = self.slowest_run(&problem, files, &accepted, job)? {
             let steps = (slowest.as_secs_f64() * multiplier / resolution.as_secs_f64()).ceil();
             problem.time_limit = resolution * (steps as u32).max(1);
             (job.events)(Event::TimeLimitInferred { limit: problem.time_limit, slowest });
         } else {
-            problem.time_limit = DEFAULT_TIME_LIMIT;
+            problem.time_limit = DEFAULT_TIME_LIMIT.min(most);
             let message = format!(
                 "no time limit is given and no accepted submission can be timed, so the default of {} applies",
-                Seconds(DEFAULT_TIME_LIMIT)
+                Seconds(problem.time_limit)
             );
             let remedy = "pass --time, or write the limit in seconds into a file named .timelimit";
             (job.events)(Event::Warning(Diagnostic::new(
@@ -116,6 +117,7 @@ fn cache_key(
     let processor = ["model name", "CPU implementer", "CPU part"]
         .map(|key| processors.lines().find(|line| line.starts_with(key)));
     write!(key, "{:?}", (env!("CARGO_PKG_VERSION"), processor, problem.limits, problem.execution))?;
+    write!(key, "{:?}", (&problem.files, &problem.request))?;
     for submission in accepted {
         key.update(submission.digest().as_bytes());
     }

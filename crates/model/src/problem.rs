@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bytes, FileId, Program};
+use crate::{Bytes, FileId, Permissions, Program};
 
 /// A problem that is ready to judge submissions.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,8 +28,21 @@ pub struct Definition {
     pub execution: Execution,
     /// The problem's own output validators. Each must accept.
     pub validators: Vec<Program>,
+    /// The files that a submission may use in place of the standard streams.
+    pub files: NamedFiles,
+    /// What its submissions need beyond the usual. The limits that every problem has are not in here.
+    pub request: Permissions,
     /// All tests.
     pub root: Group,
+}
+
+/// The names of files in a submission's own folder.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NamedFiles {
+    /// A copy of the input.
+    pub input: Option<String>,
+    /// What is judged in place of standard output, if anything is written to it.
+    pub output: Option<String>,
 }
 
 /// What submissions, compilers and validators may use.

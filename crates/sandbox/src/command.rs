@@ -8,7 +8,7 @@ use crate::{Input, Output};
 /// A program with its arguments, environment and streams.
 ///
 /// It starts with an empty environment and empty input, in its scratch folder, and its output is
-/// counted and dropped.
+/// counted and dropped. Where the scratch folder is not `/tmp`, `TMPDIR` names it.
 #[derive(Debug)]
 #[must_use]
 pub struct Command {
@@ -19,7 +19,9 @@ pub struct Command {
     pub(crate) stdin: Input,
     pub(crate) stdout: Output,
     pub(crate) stderr: Option<Output>,
+    pub(crate) input_file: Option<String>,
     pub(crate) keep_scratch: bool,
+    pub(crate) watched: bool,
 }
 
 impl Command {
@@ -33,7 +35,9 @@ impl Command {
             stdin: Input::empty(),
             stdout: Output::capture(0),
             stderr: Some(Output::capture(0)),
+            input_file: None,
             keep_scratch: false,
+            watched: false,
         }
     }
 
@@ -66,6 +70,12 @@ impl Command {
         Self { stdin, ..self }
     }
 
+    /// Also puts a copy of standard input, which must not be a pipe, in the scratch folder. It counts
+    /// towards no limit.
+    pub fn stdin_as_file(self, name: impl Into<String>) -> Self {
+        Self { input_file: Some(name.into()), ..self }
+    }
+
     /// Sets where standard output goes.
     pub fn stdout(self, stdout: Output) -> Self {
         Self { stdout, ..self }
@@ -84,5 +94,11 @@ impl Command {
     /// Hands the scratch folder back in [`Finished::scratch`](crate::Finished::scratch).
     pub fn keep_scratch(self) -> Self {
         Self { keep_scratch: true, ..self }
+    }
+
+    /// Lists what the run tries in [`Finished::attempts`](crate::Finished::attempts). That slows down
+    /// each call that names a file.
+    pub fn watch(self) -> Self {
+        Self { watched: true, ..self }
     }
 }

@@ -39,6 +39,11 @@ impl Error {
         Self { remedy: Some(remedy.into()), ..self }
     }
 
+    /// Says what the failed step was needed for. `what` completes the sentence "cannot …".
+    pub(crate) fn during(self, what: &str) -> Self {
+        Self { message: format!("cannot {what}: {}", self.message), ..self }
+    }
+
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
         self.kind

@@ -26,11 +26,15 @@
 //! - The **run** holds its three standard streams and nothing else.
 
 mod accounting;
+mod attempt;
 mod backend;
+mod channel;
 mod command;
 mod error;
+mod identity;
 mod input;
 mod launcher;
+mod mediator;
 mod output;
 mod policy;
 mod pool;
@@ -45,13 +49,14 @@ mod sys;
 mod wire;
 
 pub use accounting::Accounting;
+pub use attempt::{Access, Attempt, FileAccess};
 pub use backend::Backend;
 pub use command::Command;
 pub use error::{Error, ErrorKind};
 pub use input::{Input, Spool};
 pub use launcher::init;
 pub use output::{Captured, Output};
-pub use policy::Policy;
+pub use policy::{Layer, Policy};
 pub use report::{Enforcement, Report, Status, Violation};
 pub use running::{Finished, Handle, Running};
 pub use sandbox::{Builder, Sandbox};

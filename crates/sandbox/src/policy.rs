@@ -1,14 +1,20 @@
 //! What a run may see and use.
 
+use std::collections::BTreeSet;
+use std::net::{IpAddr, SocketAddr};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-/// What the dynamic loader needs.
+/// What the dynamic loader needs. OpenSSL refuses to start if its settings exist and cannot be read.
 const LIBRARIES: &[&str] = &[
     "/etc/ld.so.cache",
+    "/etc/pki/tls/openssl.cnf",
+    "/etc/ssl/openssl.cnf",
+    "/etc/crypto-policies",
     "/lib",
     "/lib64",
     "/usr/lib",
@@ -33,22 +39,93 @@ const PROGRAMS: &[&str] = &[
     "/usr/share",
 ];
 
+/// What network clients look for: the names of ports, and the certificates to trust.
+const NETWORK_FILES: &[&str] = &[
+    "/etc/pki/ca-trust/extracted",
+    "/etc/pki/tls/certs",
+    "/etc/protocols",
+    "/etc/services",
+    "/etc/ssl/certs",
+    "/usr/share/ca-certificates",
+];
+
+/// What a run needs to look names up by itself.
+const RESOLVER_FILES: &[&str] = &["/etc/hosts", "/etc/nsswitch.conf", "/etc/resolv.conf"];
+
+/// A limit that no run reaches, and that can be added to.
+const FOR_EVER: Duration = Duration::from_secs(1 << 40);
+
 /// What a run may see and use. Whatever it does not grant is denied.
 ///
 /// Every run also gets a private scratch folder, its own `/proc` entries and the harmless devices.
-/// No run has a network.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Policy {
-    pub(crate) grants: Vec<Grant>,
-    pub(crate) limits: Limits,
+    files: Files,
+    pub(crate) network: Connections,
+    pub(crate) extra_calls: BTreeSet<String>,
+    limits: Limits,
+    pub(crate) any_time: bool,
+}
+
+/// A part of the sandbox that can be switched off, for code that is trusted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layer {
+    /// Without it, the run can use every file that its uid can, outside `/proc`, `/sys` and `/dev`.
+    Files,
+    /// Without it, the run has the host's network, though still no Unix sockets.
+    Network,
+    /// Without it, neither CPU time nor wall time is limited.
+    Time,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Files {
+    pub grants: Vec<Grant>,
+    pub unrestricted: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Grant {
     #[serde(with = "crate::wire::path")]
     pub path: PathBuf,
-    pub writable: bool,
+    pub right: Right,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Right {
+    Hide,
+    List,
+    Read,
+    Write,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Network {
+    #[default]
+    Closed,
+    Listed,
+    Open,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Connections {
+    pub kind: Network,
+    allowed: Vec<(RangeInclusive<IpAddr>, RangeInclusive<u16>)>,
+    names: Vec<(String, IpAddr)>,
+}
+
+impl Connections {
+    pub fn admits(&self, to: SocketAddr) -> bool {
+        self.allowed
+            .iter()
+            .any(|(hosts, ports)| hosts.contains(&to.ip()) && ports.contains(&to.port()))
+    }
+
+    pub fn hosts_file(&self) -> String {
+        self.names.iter().map(|(name, address)| format!("{address} {name}\n")).collect()
+    }
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -63,6 +140,12 @@ pub(crate) struct Limits {
     pub file_size: Option<u64>,
     pub tasks: u32,
     pub child_programs: bool,
+}
+
+impl Limits {
+    pub fn largest_file(&self) -> u64 {
+        self.file_size.unwrap_or(self.scratch)
+    }
 }
 
 impl Policy {
@@ -82,7 +165,8 @@ impl Policy {
             tasks: 64,
             child_programs: false,
         };
-        Self { grants: Vec::new(), limits }
+        let (files, network, extra_calls) = Default::default();
+        Self { files, network, extra_calls, limits, any_time: false }
     }
 
     /// [`Policy::empty`], and the system's shared libraries, read-only.
@@ -104,16 +188,87 @@ impl Policy {
 
     /// Lets the run read and execute a file, or all that is in a folder. The path must be absolute,
     /// and keeps its name inside.
-    pub fn read(mut self, path: impl Into<PathBuf>) -> Self {
-        self.grants.push(Grant { path: path.into(), writable: false });
-        self
+    pub fn read(self, path: impl Into<PathBuf>) -> Self {
+        self.grant(path.into(), Right::Read)
     }
 
     /// Like [`Policy::read`], and lets the run make changes there. Only
     /// [`Policy::file_size_bytes`] bounds what it writes.
-    pub fn write(mut self, path: impl Into<PathBuf>) -> Self {
-        self.grants.push(Grant { path: path.into(), writable: true });
+    pub fn write(self, path: impl Into<PathBuf>) -> Self {
+        self.grant(path.into(), Right::Write)
+    }
+
+    /// Lets the run read the names in a folder. Landlock also shows those in the folders beneath.
+    pub fn list(self, folder: impl Into<PathBuf>) -> Self {
+        self.grant(folder.into(), Right::List)
+    }
+
+    /// Takes a path out of the grants that hold it. The folders between such a grant and the path can
+    /// then not be added to, nor listed under every backend. Grants beneath the path stay.
+    pub fn hide(self, path: impl Into<PathBuf>) -> Self {
+        self.grant(path.into(), Right::Hide)
+    }
+
+    fn grant(mut self, path: PathBuf, right: Right) -> Self {
+        self.files.grants.push(Grant { path, right });
         self
+    }
+
+    /// Lets the run open TCP connections to these addresses and ports, and read the system's
+    /// certificates. Every IPv4 address sorts before every IPv6 address.
+    ///
+    /// Under every backend, this needs the right to trace a child.
+    pub fn connect(
+        mut self,
+        addresses: RangeInclusive<IpAddr>,
+        ports: RangeInclusive<u16>,
+    ) -> Self {
+        self.network.allowed.push((addresses, ports));
+        if self.network.kind != Network::Closed {
+            return self;
+        }
+        self.network.kind = Network::Listed;
+        self.read_present(NETWORK_FILES)
+    }
+
+    /// Tells a run that may [`connect`](Policy::connect) the address of a host. It has no other way to
+    /// look a name up.
+    pub fn host_name(mut self, name: impl Into<String>, address: IpAddr) -> Self {
+        self.network.names.push((name.into(), address));
+        self
+    }
+
+    /// Adds a system call to the allow-list. Starting the run fails if that would break a promise.
+    pub fn system_call(mut self, name: impl Into<String>) -> Self {
+        self.extra_calls.insert(name.into());
+        self
+    }
+
+    /// Switches one layer off, whatever else is said about it.
+    pub fn unrestricted(mut self, layer: Layer) -> Self {
+        match layer {
+            Layer::Files => self.files.unrestricted = true,
+            Layer::Time => self.any_time = true,
+            Layer::Network => {
+                self.network.kind = Network::Open;
+                return self.read_present(NETWORK_FILES).read_present(RESOLVER_FILES);
+            }
+        }
+        self
+    }
+
+    pub(crate) fn files(&self) -> Files {
+        let everything = vec![Grant { path: "/".into(), right: Right::Write }];
+        let unrestricted = self.files.unrestricted;
+        Files {
+            grants: if unrestricted { everything } else { self.files.grants.clone() },
+            unrestricted,
+        }
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        let unlimited = Limits { cpu_time: FOR_EVER, wall_time: FOR_EVER, ..self.limits };
+        if self.any_time { unlimited } else { self.limits }
     }
 
     /// Limits the CPU time of all the run's threads and processes together.
@@ -153,7 +308,8 @@ impl Policy {
         self
     }
 
-    /// Sets the size of the scratch folder. A write beyond it fails.
+    /// Sets the size of the scratch folder. Under namespaces a write beyond it fails, and otherwise it
+    /// ends the run.
     pub fn scratch_bytes(mut self, limit: u64) -> Self {
         self.limits.scratch = limit;
         self
@@ -180,7 +336,8 @@ impl Policy {
     /// The granted path through which a run could read `path`, if there is one.
     pub fn grant_covering(&self, path: &Path) -> Option<&Path> {
         let path = path.canonicalize().ok()?;
-        let mut grants = self.grants.iter().map(|grant| grant.path.as_path());
+        let grants = self.files.grants.iter().filter(|grant| grant.right >= Right::Read);
+        let mut grants = grants.map(|grant| grant.path.as_path());
         grants.find(|grant| grant.canonicalize().is_ok_and(|grant| path.starts_with(grant)))
     }
 }

@@ -15,7 +15,7 @@ use crate::wire::{self, Setup};
 #[derive(Debug)]
 pub(crate) struct Pool {
     executable: PathBuf,
-    setup: Setup,
+    pub setup: Setup,
     idle: Mutex<Vec<Launcher>>,
 }
 
@@ -24,10 +24,15 @@ impl Pool {
         Self { executable, setup, idle: Mutex::default() }
     }
 
-    pub fn take(&self) -> Result<Launcher> {
+    /// Under namespaces, a launcher has either an empty network or the host's, for all its runs.
+    pub fn take(&self, host_network: bool) -> Result<Launcher> {
+        let host_network = host_network || self.setup.backend.shares_host();
         loop {
-            let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-            let Some(mut launcher) = idle else { return self.start() };
+            let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            let fitting = idle.iter().rposition(|launcher| launcher.host_network == host_network);
+            let taken = fitting.map(|index| idle.remove(index));
+            drop(idle);
+            let Some(mut launcher) = taken else { return self.start(host_network) };
             if matches!(launcher.process.try_wait(), Ok(None)) {
                 return Ok(launcher);
             }
@@ -38,7 +43,7 @@ impl Pool {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(launcher);
     }
 
-    fn start(&self) -> Result<Launcher> {
+    fn start(&self, host_network: bool) -> Result<Launcher> {
         let (ours, theirs) = UnixStream::pair().step("make a launcher's socket")?;
         let process = process::Command::new(&self.executable)
             .arg0(launcher::NAME)
@@ -48,12 +53,11 @@ impl Pool {
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
             .stderr(Stdio::null())
-            // Ctrl-C must not reach it: it has to outlive us, to clean up.
-            .process_group(0)
             .spawn()
             .step(format_args!("start the launcher {}", self.executable.display()))?;
-        let launcher = Launcher { socket: Arc::new(ours), process };
-        wire::send(&launcher.socket, &self.setup, &[]).step("reach the launcher")?;
+        let launcher = Launcher { socket: Arc::new(ours), process, host_network };
+        let setup = Setup { host_network, ..self.setup.clone() };
+        wire::send(&launcher.socket, &setup, &[]).step("reach the launcher")?;
         wire::receive::<Result<()>>(&launcher.socket).step("hear from the launcher")?.0?;
         Ok(launcher)
     }
@@ -64,6 +68,7 @@ impl Pool {
 pub(crate) struct Launcher {
     pub socket: Arc<UnixStream>,
     process: Child,
+    host_network: bool,
 }
 
 impl Drop for Launcher {

@@ -1,10 +1,12 @@
 //! Reading a run's processes in `/proc`. Any of them may vanish at any moment, which reads as `None`.
 
 use std::collections::HashMap;
-use std::fs;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
 use syscalls::Sysno;
 
@@ -61,9 +63,32 @@ impl Task {
         Self(format!("/proc/{pid}").into())
     }
 
+    /// A thread as a tracer or a listener names it. In a PID namespace `/proc` has other numbers, so
+    /// while a run lives, the launcher's current folder is its own `/proc`.
+    pub fn caller(thread: u32) -> Self {
+        Self(thread.to_string().into())
+    }
+
+    pub fn file(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.join(name)
+    }
+
     pub fn threads(&self) -> Vec<Self> {
         let folder = self.0.join("task");
         numbered(&folder).into_iter().map(|id| Self(folder.join(id.to_string()))).collect()
+    }
+
+    /// A main thread that has exited shows no memory and no files. This is one that goes on.
+    pub fn living(self) -> Self {
+        if self.memory().is_some() {
+            return self;
+        }
+        self.threads().into_iter().find(|thread| thread.memory().is_some()).unwrap_or(self)
+    }
+
+    /// The id of the process that a thread belongs to.
+    pub fn process_id(&self) -> Option<u32> {
+        field(&self.read("status")?, "Tgid:")?.try_into().ok()
     }
 
     /// Lossy, because a run chooses its threads' names.
@@ -107,7 +132,9 @@ impl Task {
     /// Anonymous memory, with pages shared after a fork divided among their users. This is slow.
     pub fn anonymous_share(&self) -> Option<u64> {
         let rollup = self.read("smaps_rollup")?;
-        Some((field(&rollup, "Pss_Anon:")? + field(&rollup, "SwapPss:").unwrap_or(0)) << 10)
+        // Before Linux 5.3 files are included.
+        let share = field(&rollup, "Pss_Anon:").or_else(|| field(&rollup, "Pss:"))?;
+        Some((share + field(&rollup, "SwapPss:").unwrap_or(0)) << 10)
     }
 
     /// Adds each open pipe and socket beyond the standard streams, by inode, with its capacity.
@@ -124,6 +151,65 @@ impl Task {
             };
             buffers.insert((file.dev(), file.ino()), capacity);
         }
+    }
+
+    /// The inode and the path of each file that is mapped. `None` where the process hides them, by
+    /// having executed a file that it cannot read.
+    fn mappings(&self) -> Option<Vec<(u64, PathBuf)>> {
+        let maps = match fs::read(self.0.join("maps")) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return None,
+            other => other.unwrap_or_default(),
+        };
+        let mapping = |line: &[u8]| {
+            let mut fields = line.splitn(6, |&byte| byte == b' ').skip(4);
+            let inode = str::from_utf8(fields.next()?).ok()?.parse().ok()?;
+            let path = fields.next()?.trim_ascii_start();
+            path.starts_with(b"/").then(|| (inode, OsStr::from_bytes(path).into()))
+        };
+        Some(maps.split(|&byte| byte == b'\n').filter_map(mapping).collect())
+    }
+
+    pub fn mapped_files(&self) -> Option<Vec<PathBuf>> {
+        let mut files: Vec<_> = self.mappings()?.into_iter().map(|(_, path)| path).collect();
+        files.dedup();
+        Some(files)
+    }
+
+    /// The inodes of the mapped files that have been removed from `folder`.
+    pub fn nameless_mappings(&self, folder: &Path) -> Option<Vec<u64>> {
+        let removed =
+            self.mappings()?.into_iter().filter(|(_, path)| is_removed_from(folder, path));
+        Some(removed.map(|(inode, _)| inode).collect())
+    }
+
+    /// The inodes and sizes of the open files that have been removed from `folder`.
+    pub fn nameless_open_files(&self, folder: &Path) -> Vec<(u64, u64)> {
+        let descriptors = self.0.join("fd");
+        let links = numbered(&descriptors).into_iter().map(|fd| descriptors.join(fd.to_string()));
+        // A name that is too long to be read could hide the file.
+        let is_wanted = |link: &PathBuf| {
+            fs::read_link(link).map_or(true, |path| is_removed_from(folder, &path))
+        };
+        let files = links.filter(is_wanted).filter_map(|link| fs::metadata(link).ok());
+        files.map(|file| (file.ino(), file.blocks() * 512)).collect()
+    }
+
+    /// The name of the system call that a thread is in: empty if it is running, and `None` if it has
+    /// gone or the host hides it.
+    fn system_call(&self) -> Option<&'static str> {
+        let number = self.read("syscall")?.split(' ').next()?.parse().ok();
+        Some(number.and_then(Sysno::new).map_or("", |call| call.name()))
+    }
+
+    pub fn may_be_starting_a_task(&self) -> bool {
+        match self.system_call() {
+            Some(name) => ["", "clone", "fork", "vfork"].contains(&name),
+            None => self.0.exists(),
+        }
+    }
+
+    pub fn is_asleep(&self) -> bool {
+        self.stat().is_some_and(|fields| fields.first().is_some_and(|state| state == "S"))
     }
 
     pub fn activity(&self) -> Activity {
@@ -143,12 +229,16 @@ impl Task {
             Some([state, ..]) if state == "Z" => return Activity::AwaitingSomethingElse,
             _ => return Activity::Busy,
         }
-        // Where the host hides the call, any sleep has to count as waiting for input.
-        let Some(call) = self.read("syscall") else { return Activity::AwaitingInput };
-        match call.split(' ').next().and_then(|number| number.parse().ok()).and_then(Sysno::new) {
-            Some(call) if READS.contains(&call.name()) => Activity::AwaitingInput,
+        match self.system_call() {
+            // Where the host hides the call, any sleep has to count as waiting for input.
+            None => Activity::AwaitingInput,
+            Some(name) if READS.contains(&name) => Activity::AwaitingInput,
+            Some("") => Activity::Busy,
             Some(_) => Activity::AwaitingSomethingElse,
-            None => Activity::Busy,
         }
     }
+}
+
+fn is_removed_from(folder: &Path, path: &Path) -> bool {
+    path.starts_with(folder) && path.as_os_str().as_bytes().ends_with(b" (deleted)")
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use crate::policy::Network;
 use crate::{Accounting, Backend};
 
 /// How a run ended and what it used. The run has no part in any of these figures.
@@ -21,7 +22,7 @@ pub struct Report {
     pub cpu_time: Duration,
     /// The time from the start of the program to its end.
     pub wall_time: Duration,
-    /// How long it was ready to run while other work had the processors. This is measured only under
+    /// How long other work, or the supervisor, kept it from going on. This is measured only under
     /// [`Policy::wall_time_excuses_load`](crate::Policy::wall_time_excuses_load), and not for brief runs.
     pub queued_time: Duration,
     /// The most memory that was in use at once.
@@ -55,6 +56,8 @@ pub enum Status {
     MemoryLimit,
     /// It passed the limit on output, or on the size of a file.
     OutputLimit,
+    /// It kept too much in a scratch folder that cannot refuse a write.
+    ScratchLimit,
     /// It tried something that the policy forbids.
     Forbidden(Violation),
     /// The caller ended it, through a [`Handle`](crate::Handle).
@@ -86,10 +89,18 @@ pub struct Enforcement {
     pub backend: Backend,
     /// What measures its time and memory.
     pub accounting: Accounting,
+    pub(crate) network: Network,
+    pub(crate) any_files: bool,
+    pub(crate) any_time: bool,
 }
 
 impl Enforcement {
-    /// Each promise of a [`Policy`](crate::Policy), with what keeps it.
+    pub(crate) fn new(backend: Backend, accounting: Accounting) -> Self {
+        Self { backend, accounting, network: Network::Closed, any_files: false, any_time: false }
+    }
+
+    /// Each promise of a [`Policy`](crate::Policy), with what keeps it. That is `nothing` for a
+    /// [`Layer`](crate::Layer) that is switched off, and `sampling` for a limit that can be overshot.
     pub fn promises(&self) -> Vec<(&'static str, &'static str)> {
         let everywhere = [
             ("system_calls", "seccomp allow-list"),
@@ -97,6 +108,15 @@ impl Enforcement {
             ("output", "counted pipes"),
             ("stack", "rlimit"),
         ];
-        [self.backend.promises(), &self.accounting.promises(), &everywhere].concat()
+        let usual =
+            [&self.backend.promises()[..], &self.accounting.promises(), &everywhere].concat();
+        let actual = |(promise, means)| match (promise, self.network) {
+            ("network", Network::Listed) => (promise, "each address checked by a tracer"),
+            ("network", Network::Open) => (promise, "nothing"),
+            ("files", _) if self.any_files => (promise, "nothing"),
+            ("cpu_time" | "wall_time", _) if self.any_time => (promise, "nothing"),
+            _ => (promise, means),
+        };
+        usual.into_iter().map(actual).collect()
     }
 }

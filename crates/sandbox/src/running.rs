@@ -9,7 +9,7 @@ use crate::error::{Result, Step};
 use crate::output::Streams;
 use crate::pool::{Launcher, Pool};
 use crate::wire::{self, Outcome, Request};
-use crate::{Captured, Enforcement, Report, Scratch, Status, sys};
+use crate::{Attempt, Captured, Enforcement, Report, Scratch, Status, sys};
 
 /// A run that has been started. Dropping it ends the run.
 ///
@@ -37,6 +37,8 @@ pub struct Finished {
     pub stderr: Captured,
     /// Its scratch folder, after [`Command::keep_scratch`](crate::Command::keep_scratch).
     pub scratch: Option<Scratch>,
+    /// What it tried, in order, after [`Command::watch`](crate::Command::watch).
+    pub attempts: Vec<Attempt>,
 }
 
 /// Ends a run from any thread. It does nothing once that run is over.
@@ -115,7 +117,9 @@ impl Running {
             enforcement: self.enforcement,
         };
         let [stdout, stderr] = self.streams.drains.map(|drain| drain.captured);
-        Ok(Finished { report, stdout, stderr, scratch: fds.pop().map(Scratch) })
+        let (path, is_ours_to_remove) = (outcome.scratch, self.enforcement.backend.shares_host());
+        let scratch = fds.pop().map(|folder| Scratch { folder, path, is_ours_to_remove });
+        Ok(Finished { report, stdout, stderr, scratch, attempts: outcome.attempts })
     }
 }
 

@@ -1,11 +1,13 @@
 //! The messages between a caller and its launcher: length-prefixed records on a Unix socket, with
 //! descriptors attached.
 
+use std::collections::BTreeSet;
 use std::ffi::CString;
 use std::io::{self, IoSlice, IoSliceMut, Read};
 use std::mem::MaybeUninit;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use rustix::io::retry_on_intr;
@@ -17,14 +19,22 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::accounting::Source;
-use crate::policy::{Grant, Limits};
-use crate::{Backend, Status};
+use crate::backend::Outsider;
+use crate::policy::{Connections, Files, Limits};
+use crate::{Attempt, Backend, Status};
 
 /// The first message. The launcher answers with a `Result<()>`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Setup {
     pub backend: Backend,
     pub accounting: Source,
+    /// Whether its runs may have a network.
+    pub host_network: bool,
+    /// Where a backend without mounts makes scratch folders.
+    #[serde(with = "path")]
+    pub scratch_parent: PathBuf,
+    /// Who such a backend's runs are, if we are root.
+    pub outsider: Option<Outsider>,
 }
 
 /// Every later message. A request about a run that has ended is ignored.
@@ -38,13 +48,20 @@ pub(crate) enum Request {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Job {
-    pub grants: Vec<Grant>,
+    pub files: Files,
+    pub network: Connections,
+    pub extra_calls: BTreeSet<String>,
     pub limits: Limits,
     /// The program's path, and then its arguments.
     pub argv: Vec<CString>,
     pub env: Vec<CString>,
     pub current_dir: Option<CString>,
+    /// The name under which standard input is also put in the scratch folder.
+    pub input_file: Option<String>,
+    /// The room that this and the hosts file take there.
+    pub gift_bytes: u64,
     pub keep_scratch: bool,
+    pub watched: bool,
 }
 
 /// Comes with the scratch folder, where the job asked for it.
@@ -59,6 +76,9 @@ pub(crate) struct Outcome {
     pub memory: u64,
     /// On the monotonic clock, which both processes share.
     pub ended_at: Duration,
+    pub attempts: Vec<Attempt>,
+    #[serde(with = "path")]
+    pub scratch: PathBuf,
 }
 
 const MOST_FDS: usize = 3;

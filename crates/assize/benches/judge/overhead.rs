@@ -41,10 +41,15 @@ pub fn after_idle_gaps(fixture: &Fixture) -> Result<Figure> {
     let workspace = Arc::new(Workspace::create(&fixture.path("cache"))?);
     let loaded =
         assize_formats::read_package(&fixture.problem("idle", TESTS + 1)?, workspace.path())?;
-    let languages = Languages::load(None)?;
+    let languages = Languages::load(None, None)?;
     let (program, files) = assize_formats::read_submission(&[fixture.source("sum")])?;
     let submission = Sources::read(&program, &files, &languages)?;
-    let settings = Settings { jobs: NonZeroUsize::MIN, cache: None, secrets: Vec::new() };
+    let settings = Settings {
+        jobs: NonZeroUsize::MIN,
+        cache: None,
+        secrets: Vec::new(),
+        ceiling: Default::default(),
+    };
     let engine = Engine::new(fixture.sandbox()?, languages, workspace, settings);
     let cancel = &Cancel::default();
     let problem = engine.prepare(loaded.package, &loaded.files, Job { cancel, events: &drop })?;

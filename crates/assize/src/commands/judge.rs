@@ -29,6 +29,9 @@ pub struct Args {
     /// Memory for each test, such as 256M [default: the problem's]
     #[arg(long, short, value_name = "SIZE", value_parser = super::memory_limit)]
     memory: Option<Bytes>,
+    /// The most that the problem may ask for: paths, hosts, processes and limits
+    #[arg(long, value_name = "FILE", env = "ASSIZE_POLICY")]
+    policy: Option<PathBuf>,
     /// Go on after a test that fails
     #[arg(long, short)]
     all: bool,
@@ -38,6 +41,7 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, host: &Host) -> Result<u8> {
+    let ceiling = host.ceiling(args.policy.as_deref())?;
     let (workspace, cancel) = host.begin_work()?;
     let unpacked = workspace.folder("package").map_err(|e| Failure::io("make a folder", &e))?;
     let loaded = assize_formats::read_package(&args.problem, unpacked.path())?;
@@ -52,7 +56,7 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
     submission.toolchain()?;
     loaded.warnings.iter().for_each(terminal::warning);
 
-    let engine = host.engine(languages, &workspace, loaded.secrets())?;
+    let engine = host.engine(languages, &workspace, loaded.secrets(), ceiling)?;
     let Loaded { mut package, files, .. } = loaded;
     if let Some(Seconds(limit)) = args.time {
         package.time_limit = TimeLimit::Stated(limit);

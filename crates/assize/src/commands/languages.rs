@@ -37,7 +37,7 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
         languages.all().map(|one| Row { language: Arc::clone(one), fault: None }).collect();
     if args.test {
         let (workspace, cancel) = host.begin_work()?;
-        let engine = host.engine(languages, &workspace, Vec::new())?;
+        let engine = host.engine(languages, &workspace, Vec::new(), Default::default())?;
         let spinner = Spinner::new();
         for row in rows.iter_mut().filter(|row| row.language.toolchain().is_ok()) {
             spinner.say(format!("Testing {}", row.language.name));

@@ -19,3 +19,9 @@ fn memory_limit(text: &str) -> Result<Bytes, &'static str> {
 fn enforced_json(enforcement: Enforcement) -> Value {
     enforcement.promises().into_iter().collect()
 }
+
+/// The promises whose figures are sampled, so that a run can overshoot them.
+fn sampled(enforcement: Enforcement) -> Vec<&'static str> {
+    let sampled = enforcement.promises().into_iter().filter(|&(_, means)| means == "sampling");
+    sampled.map(|(promise, _)| promise).collect()
+}

@@ -55,6 +55,11 @@ pub fn warning(diagnostic: &Diagnostic) {
     help(&diagnostic.remedy);
 }
 
+/// A warning that has no file and needs no remedy.
+pub fn caution(message: &str) {
+    err(format_args!("{ODD}warning:{ODD:#} {message}"));
+}
+
 fn help(remedy: &str) {
     err(format_args!("  {BOLD}help:{BOLD:#} {}", hanging(remedy, 8)));
 }

@@ -9,7 +9,7 @@ use crate::lab::{Lab, ROOMY};
 fn refuses(lab: &Lab, problem: &str, words: &[&str]) {
     lab.write("a.py", "print(42)");
     lab.assize(&["judge", "--json", problem, "a.py"]).is_refused(words);
-    assert_eq!((lab.workspaces(), lab.processes()), (0, vec![]));
+    assert_eq!((lab.leftovers(), lab.processes()), (0, vec![]));
 }
 
 #[test]

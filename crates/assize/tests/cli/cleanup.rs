@@ -55,11 +55,12 @@ fn ctrl_c_leaves_no_process_cgroup_or_file() {
         let lab = Lab::with_problem("");
         let mut assize = start_judging(&lab);
         let cgroups = cgroups(&lab);
-        assert_eq!(lab.workspaces(), 1);
+        assert_ne!(lab.leftovers(), 0);
         kill_process(Pid::from_child(&assize), signal).unwrap();
         assert_eq!(assize.wait().unwrap().signal(), Some(signal.as_raw()));
-        eventually(|| lab.processes().is_empty() && !cgroups.iter().any(exists));
-        assert_eq!(lab.workspaces(), 0);
+        eventually(|| {
+            lab.processes().is_empty() && !cgroups.iter().any(exists) && lab.leftovers() == 0
+        });
     }
 }
 
@@ -70,9 +71,9 @@ fn killing_assize_ends_its_runs_and_the_next_one_removes_its_files() {
     let cgroups = cgroups(&lab);
     assize.kill().and_then(|()| assize.wait()).unwrap();
     eventually(|| lab.processes().is_empty() && !cgroups.iter().any(exists));
-    assert_eq!(lab.workspaces(), 1);
+    assert_ne!(lab.leftovers(), 0);
     lab.judge_c("").gets("WA");
-    assert_eq!(lab.workspaces(), 0);
+    eventually(|| lab.leftovers() == 0);
 }
 
 #[test]
@@ -92,4 +93,35 @@ fn killing_a_launcher_ends_its_run_and_is_our_fault() {
     assert_eq!(assize.wait().unwrap().code(), Some(3));
     eventually(|| lab.processes().is_empty());
     eventually(|| lab.run(&[], &["true"]).status == 0 && !cgroups.iter().any(exists));
+}
+
+#[test]
+fn killing_everything_of_ours_at_once_ends_a_runs_children_too() {
+    let lab = Lab::new();
+    let family = lab.compile(
+        "family",
+        r#"creat("file", 0600); fork(); fork(); prctl(PR_SET_PDEATHSIG, 0); sleep(60);"#,
+    );
+    let mut assize = lab.command(&["run", &family]).stderr(Stdio::null()).spawn().unwrap();
+    let members = || lab.processes().into_iter().filter(|(_, line)| line.starts_with(&family));
+    eventually(|| members().count() == 4);
+    let launcher = members()
+        .map(|(pid, _)| parent_of(pid))
+        .find(|parent| !members().any(|(pid, _)| pid == parent.as_raw_pid()));
+    kill_process(Pid::from_child(&assize), Signal::STOP).unwrap();
+    kill_process(launcher.unwrap(), Signal::KILL).unwrap();
+    assize.kill().and_then(|()| assize.wait()).unwrap();
+    eventually(|| lab.processes().is_empty());
+    eventually(|| lab.run(&[], &["true"]).status == 0 && lab.leftovers() == 0);
+}
+
+#[test]
+fn a_scratch_folder_goes_however_deep_and_locked_it_is() {
+    let lab = Lab::new();
+    let canary = lab.write("kept/canary", "intact");
+    let code = r#"symlink(argv[1], "link"); mkdir("0", 0700); creat("0/file", 0); chmod("0", 0);
+        for (int i = 0; i < 3000 && !mkdir("deeper", 0300) && !chdir("deeper"); i++) {} TRY("made", creat("file", 0));"#;
+    let ran = lab.run(&[], &[&lab.compile("burrow", code), &lab.path("kept")]);
+    assert!(ran.stdout == "made\n" || ran.json["status"] == "output_limit", "{ran:?}");
+    assert_eq!((lab.leftovers(), &*fs::read_to_string(canary).unwrap()), (0, "intact"));
 }

@@ -10,7 +10,14 @@ fn doctor_reports_what_runs_really_get() {
     for field in ["backend", "accounting", "enforced"] {
         assert_eq!(doctor.json[field], report[field]);
     }
+    let backends = doctor.json["backends"].as_array().unwrap();
+    for backend in backends.iter().filter(|backend| backend["available"] == true) {
+        let probes = backend["probes"].as_array().unwrap();
+        assert!(probes.len() > 10 && probes.iter().all(|probe| probe["ok"] == true), "{backend}");
+    }
+    assert!(backends.len() == 3 && doctor.json["timing"]["spread"].is_number(), "{doctor:?}");
     assert!(lab.assize(&["doctor"]).stdout.contains("in use"));
+    assert_eq!(lab.leftovers(), 0);
 }
 
 #[test]
@@ -144,8 +151,7 @@ fn a_supervisor_without_the_right_to_watch_its_runs_refuses_or_still_limits_them
     };
     let script =
         format!("{drop} {} run --accounting sampling -m16M {hog}; echo $?", assize.display());
-    assert_eq!(
-        lab.unconfined(&["sh", "-c", &script]),
-        if drop.is_empty() { "137\n" } else { "125\n" }
-    );
+    let is_refused =
+        !drop.is_empty() && std::env::var("ASSIZE_BACKEND").is_ok_and(|name| name == "namespace");
+    assert_eq!(lab.unconfined(&["sh", "-c", &script]), if is_refused { "125\n" } else { "137\n" });
 }

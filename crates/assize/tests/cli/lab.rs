@@ -1,7 +1,9 @@
 //! A folder of a test's own, and the binary pointed at it.
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::thread;
@@ -10,6 +12,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
+
+use crate::host::is_outsider;
 
 pub const MIB: u64 = 1 << 20;
 /// Limits that no ordinary test program comes near, however busy the machine is.
@@ -87,10 +91,21 @@ impl Ran {
         assert_eq!(self.ends("exited", 0).stdout, stdout, "{self:#?}");
     }
 
+    /// Checks that `run` gave one message with a remedy, and ran nothing.
+    #[track_caller]
+    pub fn is_not_run(&self, words: &[&str]) {
+        self.says_no(125, words);
+    }
+
     /// Checks for one message with a remedy, and exit status 2.
     #[track_caller]
     pub fn is_refused(&self, words: &[&str]) {
-        assert_eq!((self.status, &*self.stdout), (2, ""), "{self:#?}");
+        self.says_no(2, words);
+    }
+
+    #[track_caller]
+    pub fn says_no(&self, status: i32, words: &[&str]) {
+        assert_eq!((self.status, &*self.stdout), (status, ""), "{self:#?}");
         assert_eq!(self.stderr.matches("error:").count(), 1, "{}", self.stderr);
         for word in words.iter().chain(&["help:"]) {
             assert!(self.stderr.contains(word), "no {word:?} in: {}", self.stderr);
@@ -107,7 +122,18 @@ pub struct Lab(TempDir);
 
 impl Lab {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        let lab = Self(tempfile::tempdir().unwrap());
+        fs::create_dir(lab.path("tmp")).unwrap();
+        lab.open_up(lab.path("tmp").as_ref());
+        lab
+    }
+
+    /// Where runs are a user who owns nothing, only the sandbox should stand in their way.
+    fn open_up(&self, path: &Path) {
+        for path in path.ancestors().filter(|path| is_outsider() && path.starts_with(&self.0)) {
+            let mode = if path.is_dir() { 0o777 } else { 0o666 };
+            fs::set_permissions(path, Permissions::from_mode(mode)).unwrap();
+        }
     }
 
     /// With a package named `problem`, whose one test has the input `20 22` and the answer `42`.
@@ -126,6 +152,7 @@ impl Lab {
         let path = self.path(name);
         fs::create_dir_all(Path::new(&path).parent().unwrap()).unwrap();
         fs::write(&path, contents).unwrap();
+        self.open_up(path.as_ref());
         path
     }
 
@@ -152,14 +179,27 @@ impl Lab {
         zip.finish().unwrap();
     }
 
-    /// Builds a static C program on the host.
+    /// Builds a static C program. A folder in `ASSIZE_TEST_PROGRAMS` keeps them for guests, where
+    /// compiling is slow.
     pub fn compile(&self, name: &str, code: &str) -> String {
         let (source, program) = (self.write(&format!("{name}.c"), c(code)), self.path(name));
+        let mut key = DefaultHasher::new();
+        (c(code), std::env::consts::ARCH).hash(&mut key);
+        let kept = std::env::var_os("ASSIZE_TEST_PROGRAMS")
+            .map(|folder| Path::new(&folder).join(key.finish().to_string()));
+        // Another thread's fork could hold a copy of ours open, and that could not be executed.
+        let copy = |from: &Path, to: &Path| {
+            Command::new("cp").args([from, to]).output().unwrap().status.success()
+        };
+        if kept.as_ref().is_some_and(|kept| copy(kept, program.as_ref())) {
+            return program;
+        }
         let gcc = Command::new("gcc")
             .args(["-O1", "-static", "-pthread", &source, "-o", &program])
             .output();
         let gcc = Ran::from(gcc.unwrap());
         assert_eq!(gcc.status, 0, "{}", gcc.stderr);
+        kept.inspect(|kept| _ = copy(program.as_ref(), kept));
         program
     }
 
@@ -176,7 +216,8 @@ impl Lab {
         command.args(args).current_dir(&self.0).stdin(Stdio::null());
         command
             .env("XDG_CACHE_HOME", self.path("cache"))
-            .env("XDG_CONFIG_HOME", self.path("config"));
+            .env("XDG_CONFIG_HOME", self.path("config"))
+            .env("TMPDIR", self.path("tmp"));
         command
     }
 
@@ -212,11 +253,11 @@ impl Lab {
         found.filter(|(_, line)| line.contains(self.0.path().to_str().unwrap())).collect()
     }
 
-    pub fn workspaces(&self) -> usize {
-        let entries = fs::read_dir(self.path("cache/assize")).into_iter().flatten().flatten();
-        entries
-            .filter(|entry| entry.file_name().to_string_lossy().starts_with("assize-work"))
-            .count()
+    /// How many workspaces and scratch folders of Assize's there are.
+    pub fn leftovers(&self) -> usize {
+        let entries = ["cache/assize", "tmp"].map(|folder| fs::read_dir(self.path(folder)));
+        let entries = entries.into_iter().flatten().flatten().flatten();
+        entries.filter(|entry| entry.file_name().to_string_lossy().starts_with("assize-")).count()
     }
 }
 
@@ -225,7 +266,7 @@ impl Lab {
 pub fn eventually(mut condition: impl FnMut() -> bool) {
     let began = Instant::now();
     while !condition() {
-        assert!(began.elapsed() < Duration::from_secs(30), "this never happened");
+        assert!(began.elapsed() < Duration::from_secs(50), "this never happened");
         thread::sleep(Duration::from_millis(10));
     }
 }

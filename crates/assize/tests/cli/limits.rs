@@ -1,5 +1,6 @@
 //! Each limit holds, however a program tries to get around it, and no sooner than it should.
 
+use crate::host::has_namespaces;
 use crate::lab::{Lab, MIB};
 
 /// Each takes about 200 MiB, and keeps it for a moment.
@@ -7,7 +8,14 @@ const HOARDS: &[(&str, &str)] = &[
     ("heap", "touch(malloc(200 << 20), 200);"),
     ("scratch", r#"static char b[1 << 20]; int f = creat("file", 0600); for (int i = 0; i < 200; i++) write(f, b, sizeof b); unlink("file");"#),
     (
-        "shared mappings",
+        "scratch files with no name",
+        r#"static char b[1 << 20]; for (int i = 0; i < 200; i++) { int f = creat("file", 0600); unlink("file"); write(f, b, sizeof b); }"#,
+    ),
+    (
+        "scratch files in a closed folder",
+        r#"static char b[1 << 20]; mkdir("d", 0300); int f = creat("d/file", 0); for (int i = 0; i < 200; i++) write(f, b, sizeof b); close(f);"#,
+    ),
+    ("shared mappings",
         "for (int i = 0; i < 200; i++) { char *p = mmap(0, 1 << 20, 3, MAP_SHARED | MAP_ANONYMOUS, -1, 0); touch(p, 1); munmap(p + 4096, (1 << 20) - 4096); }",
     ),
     ("children", "for (int i = 0; i < 10; i++) if (!fork()) { touch(malloc(20 << 20), 20); _exit(sleep(2)); } while (wait(0) > 0) {}"),
@@ -60,6 +68,17 @@ fn memfds_pipes_and_the_zero_device_hold_no_more_than_the_limit() {
         assert!(ran.stdout.is_empty() && [0, 137].contains(&ran.status), "{ran:?}");
         assert_eq!(lab.unconfined(&[&program]), "full\n");
     }
+}
+
+#[test]
+fn a_scratch_file_that_is_only_mapped_still_counts() {
+    let lab = Lab::new();
+    let code = r#"static char b[1 << 20];
+        for (int i = 0; i < 100; i++) { int f = open("file", O_CREAT | O_RDWR, 0600); write(f, b, sizeof b);
+            if (argc > 1) mmap(0, 4096, PROT_READ, MAP_PRIVATE, f, 0); unlink("file"); close(f); } sleep(1);"#;
+    let program = lab.compile("mapped", code);
+    lab.run(&["--memory", "64M"], &[&program, "keep"]).ends("memory_limit", 137);
+    lab.run(&["--memory", "64M"], &[&program]).ends("exited", 0);
 }
 
 #[test]
@@ -116,10 +135,17 @@ fn output_stops_at_exactly_the_limit() {
 #[test]
 fn scratch_space_and_file_sizes_are_limited() {
     let lab = Lab::new();
-    let two_files =
-        ["sh", "-c", "head -c 700000 /dev/zero > a && head -c 700000 /dev/zero > /dev/shm/b"];
+    let two_files = [
+        "sh",
+        "-c",
+        "head -c 700000 /dev/zero > a && head -c 700000 /dev/zero > ${TMPDIR:-/dev/shm}/b",
+    ];
     let ran = lab.run(&["--scratch", "1M"], &two_files);
-    assert!(ran.ends("exited", 1).stderr.contains("No space left"), "{ran:?}");
+    if has_namespaces() {
+        assert!(ran.ends("exited", 1).stderr.contains("No space left"), "{ran:?}");
+    } else {
+        assert!(ran.ends("output_limit", 137).stderr.contains("scratch"), "{ran:?}");
+    }
     lab.run(&["--scratch", "2M"], &two_files).ends("exited", 0);
 
     let one_file = ["dd", "if=/dev/zero", "of=big", "bs=1M", "count=3"];

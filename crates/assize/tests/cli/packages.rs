@@ -157,7 +157,7 @@ fn a_zip_is_judged_like_its_folder() {
         let ran = lab.assize(&["judge", "--json", zip, "a.c"]);
         assert_eq!(ran.gets("AC")["name"], "secret/linked");
     }
-    assert_eq!(lab.workspaces(), 0);
+    assert_eq!(lab.leftovers(), 0);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Stdio;
 
+use crate::host::{has_cgroup, has_namespaces, is_outsider};
 use crate::lab::{Lab, Ran, binary};
 
 #[test]
@@ -14,12 +15,15 @@ fn the_exit_status_and_the_report_say_how_it_ended() {
     let report = &ran.ends("exited", 7).json;
     assert_eq!((&*ran.stdout, &*ran.stderr), ("out\n", "err\n"));
     assert!(
-        report["exit_code"] == 7 && report["signal"].is_null() && report["backend"] == "namespace"
+        report["exit_code"] == 7 && report["signal"].is_null() && report["backend"].is_string()
     );
     for figure in ["cpu_seconds", "wall_seconds", "memory_bytes"] {
         assert!(report[figure].as_f64().unwrap() > 0.0, "{report}");
     }
     assert!(report["enforced"]["memory"].is_string());
+    let is_sampled =
+        |promise: &str| report["sampled"].as_array().unwrap().contains(&promise.into());
+    assert_eq!([is_sampled("memory"), is_sampled("scratch")], [!has_cgroup(), !has_namespaces()]);
     assert_eq!(
         lab.run(&[], &["sh", "-c", "kill -SEGV $$"]).ends("signaled", 139).json["signal"],
         11
@@ -34,12 +38,7 @@ fn what_cannot_be_run_has_a_status_of_its_own() {
     assert_eq!(lab.run(&[], &[&script]).status, 126);
     fs::set_permissions(&script, Permissions::from_mode(0o755)).unwrap();
     assert_eq!(lab.run(&[], &[&script]).status, 127);
-    for flags in [
-        ["--read", "missing"],
-        ["--read", "/proc"],
-        ["--backend", "ptrace"],
-        ["--cgroup", "missing"],
-    ] {
+    for flags in [["--read", "missing"], ["--read", "/proc"], ["--cgroup", "missing"]] {
         let ran = Ran::from(
             lab.command(&[&["run"], &flags[..], &["true"]].concat())
                 .env_remove("ASSIZE_ACCOUNTING")
@@ -86,11 +85,13 @@ fn input_that_never_comes_ends_at_the_wall_limit() {
 fn a_granted_path_keeps_its_name_and_relative_paths_work() {
     let lab = Lab::new();
     let private = lab.write("real/file", "contents");
-    fs::set_permissions(&private, Permissions::from_mode(0o600)).unwrap();
+    let mode = if is_outsider() { 0o644 } else { 0o600 };
+    fs::set_permissions(&private, Permissions::from_mode(mode)).unwrap();
     symlink("real", lab.path("alias")).unwrap();
     lab.run(&["--read", "alias/file"], &["cat", "alias/file", &private]).prints("contentscontents");
-    lab.run(&["--read", "alias/file"], &["ls"]).prints("alias\nreal\n");
-    lab.run(&[], &["sh", "-c", "pwd; ls -A"]).prints("/tmp\n");
+    let listed = lab.run(&["--read", "alias/file"], &["ls"]).stdout;
+    assert_eq!(listed, if has_namespaces() { "alias\nreal\n" } else { "" });
+    lab.run(&[], &["sh", "-c", "[ $PWD = ${TMPDIR:-/tmp} ] && ls -A"]).prints("");
     lab.run(&["--write", "."], &["sh", "-c", "mkdir new && echo made > new/file"]).prints("");
     assert_eq!(lab.read("new/file"), "made\n");
 }
@@ -98,7 +99,7 @@ fn a_granted_path_keeps_its_name_and_relative_paths_work() {
 #[test]
 fn there_is_scratch_space_even_when_everything_is_granted() {
     let script =
-        "test -e /etc/passwd && ! touch /tmp/file 2>&- && touch /dev/shm/file && ls /dev/shm";
+        "test -e /etc/passwd && ! touch /tmp/file 2>&- && touch $TMPDIR/file && ls $TMPDIR";
     Lab::new().run(&["--read", "/"], &["sh", "-c", script]).prints("file\n");
 }
 
@@ -125,7 +126,8 @@ fn a_relative_grant_may_lie_outside_the_current_folder() {
     let lab = Lab::new();
     lab.write("here/unseen", "");
     lab.write("there/file", "contents");
-    let mut cat = lab.command(&["run", "--read", "../there", "sh", "-c", "ls; cat ../there/file"]);
+    let mut cat =
+        lab.command(&["run", "--read", "../there", "sh", "-c", "ls 2>&-; cat ../there/file"]);
     assert_eq!(cat.current_dir(lab.path("here")).output().unwrap().stdout, b"contents");
 }
 
@@ -142,6 +144,42 @@ fn a_link_in_a_granted_folder_gains_nothing_by_being_the_command() {
     let program = lab.compile("private", r#"printf("ran");"#);
     lab.write("work/file", "");
     symlink(program, lab.path("work/link")).unwrap();
-    assert_eq!(lab.run(&["--read", "work"], &["work/link"]).status, 127);
+    assert!([126, 127].contains(&lab.run(&["--read", "work"], &["work/link"]).status));
     lab.run(&[], &["work/link"]).prints("ran");
+}
+
+#[test]
+fn compilers_and_threaded_runtimes_work() {
+    let lab = Lab::new();
+    let go = r#"package main
+        import ("fmt"; "os"; "sync")
+        func main() { var all sync.WaitGroup
+            for i := 0; i < 20; i++ { all.Add(1); go func(name string) { defer all.Done()
+                for n := 0; n < 20; n++ { os.WriteFile(name, nil, 0600); os.Rename(name, name + "x") } }(fmt.Sprint("f", i)) }
+            all.Wait(); names, _ := os.ReadDir("."); fmt.Println(len(names)) }"#;
+    let node = "const fs = require('fs').promises;
+        Promise.all([...Array(50).keys()].map(n => fs.writeFile(`n${n}`, '').then(() => fs.rename(`n${n}`, `m${n}`)))).then(all => console.log(all.length))";
+    for (name, source) in [("main.go", go), ("a.js", node), ("a.c", "int main() { return 7; }")] {
+        lab.write(&format!("code/{name}"), source);
+    }
+    let (code, path) = (lab.path("code"), format!("PATH={}", std::env::var("PATH").unwrap()));
+    let script = format!("gcc {code}/a.c && ./a.out; echo $?; rm a.out; node {code}/a.js");
+    lab.run(&["--read", &code, "--env", &path], &["/bin/sh", "-c", &script]).prints("7\n50\n");
+
+    let root = lab.unconfined(&["go", "env", "GOROOT"]);
+    let script = format!(
+        "export GOCACHE=$PWD/cache; {}/bin/go build -o program {code}/main.go && mkdir empty && cd empty && ../program",
+        root.trim()
+    );
+    lab.run(
+        &["--read", &code, "--read", root.trim(), "--processes", "256"],
+        &["sh", "-c", &script],
+    )
+    .prints("20\n");
+}
+
+#[test]
+fn no_signal_makes_a_shell_fail_to_fork() {
+    let script = "for i in $(seq 150); do true | true | true | true || exit; done";
+    Lab::new().run(&[], &["sh", "-c", script]).prints("");
 }

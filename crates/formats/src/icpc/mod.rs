@@ -57,6 +57,8 @@ pub(crate) fn read(tree: &mut Tree, root: &Entry, listing: &Listing) -> Result<P
         languages: metadata.languages(),
         execution,
         validators,
+        files: Default::default(),
+        request: Default::default(),
         root: tests,
     };
     Ok(Package { definition, time_limit, accepted: accepted(tree, listing)? })

@@ -4,6 +4,7 @@
 mod main_class;
 mod sources;
 
+use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use assize_sandbox::{Finished, Output, Policy, Scratch, Status};
 
 pub use self::sources::Sources;
 use crate::error::{Doing, Result};
-use crate::executable::Executable;
+use crate::executable::{Executable, STREAMS_ONLY};
 use crate::failure::{captured_text, describe_ending};
 use crate::language::{BuildStep, Entry, Variables};
 use crate::run::{self, Run};
@@ -94,7 +95,7 @@ impl Engine {
         let folder = self.workspace.folder("program").doing("make a folder for a program")?;
         let mut variables = stage(sources, folder.path(), toolchain.variables.clone())?;
         if role == Role::Submission {
-            variables.set("submission", "");
+            variables.set(STREAMS_ONLY, "");
         }
         let widest = toolchain.grant(Policy::system());
         self.check_keeps_secrets(&widest)?;
@@ -127,7 +128,8 @@ impl Engine {
             Role::Submission => toolchain.grant(Policy::libraries()),
         };
         let (language, grants) = (Arc::clone(language), grants.read(folder.path()));
-        Ok(Build { executable: Some(Executable { language, variables, grants, folder }), output })
+        let executable = Executable { language, variables, grants, env: BTreeMap::new(), folder };
+        Ok(Build { executable: Some(executable), output })
     }
 
     fn compile(

@@ -70,7 +70,7 @@ impl Trial<'_> {
             self.converse(test, (policy, command), wall_time, cancel)
         };
 
-        let wall_time = wall_limit(self.problem.time_limit);
+        let wall_time = self.wall_limit();
         let mut talk = converse(wall_time)?;
         let mut decision = self.decide(&talk, &interactor);
         // Time spent waiting for a slow interactor is not the submission's, so try once with more.
@@ -124,7 +124,7 @@ impl Trial<'_> {
             .command(test)?
             .stdin(Input::pipe(submissions.0))
             .stdout(Output::pipe(submissions.1));
-        let policy = self.submission.policy(self.limits()).wall_time(wall_time);
+        let policy = self.policy().wall_time(wall_time);
         let submission = Run::start(sandbox, &policy, command, cancel)?;
 
         let (stop_interactor, stop_submission) = (interactor.handle(), submission.handle());

@@ -5,16 +5,19 @@ mod interactive;
 mod test_data;
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use assize_model::{Bytes, Check, Execution, Files, Outcome, Problem, Resources, Test, Verdict};
-use assize_sandbox::{Command, Finished};
+use assize_model::{
+    Bytes, Check, Execution, Files, Outcome, Permissions, Problem, Resources, Test, Verdict,
+};
+use assize_sandbox::{Command, Finished, Policy};
 use tempfile::TempDir;
 
 use crate::check::validator::Validator;
 use crate::error::Result;
-use crate::executable::Executable;
+use crate::executable::{Executable, scratch_limit};
+use crate::run::wall_limit;
 use crate::schedule::Schedule;
-
 use crate::{Cancel, Engine, Event, Job, OnFailure};
 
 /// One submission against one problem.
@@ -53,8 +56,7 @@ impl Trial<'_> {
 
     /// No more tests run at once than the host has memory for.
     fn slots(&self) -> usize {
-        let host = rustix::system::sysinfo();
-        let fit = host.totalram * u64::from(host.mem_unit) / self.limits().memory.0;
+        let fit = self.engine.sandbox.memory_available() / self.limits().memory.0;
         self.engine.settings.jobs.get().min(fit as usize).max(1)
     }
 
@@ -95,6 +97,27 @@ impl Trial<'_> {
     fn limits(&self) -> Resources {
         let limits = &self.problem.definition.limits;
         Resources { time: self.problem.time_limit, memory: limits.memory, output: limits.output }
+    }
+
+    /// A limit that the problem does not set is the usual one, or the operator's if that is lower.
+    fn limit<T: Ord + Copy>(&self, key: fn(&Permissions) -> Option<T>, usual: T) -> T {
+        let most = key(&self.engine.settings.ceiling).map_or(usual, |most| most.min(usual));
+        key(&self.problem.definition.request).unwrap_or(most)
+    }
+
+    fn wall_limit(&self) -> Duration {
+        self.limit(|policy| policy.wall, wall_limit(self.problem.time_limit))
+    }
+
+    fn policy(&self) -> Policy {
+        let (limits, any) = (self.limits(), Bytes(u64::MAX));
+        let policy = (self.submission.policy(limits))
+            .wall_time(self.wall_limit())
+            .scratch_bytes(self.limit(|policy| policy.scratch, scratch_limit(limits)).0);
+        match self.limit(|policy| policy.stack, any) {
+            stack if stack == any => policy,
+            stack => policy.stack_bytes(stack.0),
+        }
     }
 
     fn command(&self, test: &Test) -> Result<Command> {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::OnceLock;
 
 use assize_model::{Bytes, Diagnostic};
-use assize_sandbox::Command;
+use assize_sandbox::{Command, Sandbox};
 use regex_lite::Regex;
 use serde::{Deserialize, Deserializer};
 
@@ -32,6 +32,9 @@ pub struct Language {
     pub(crate) self_test: SelfTest,
     #[serde(skip)]
     file: String,
+    /// Where its toolchain has to be within reach.
+    #[serde(skip)]
+    pub(super) sandbox: Option<Sandbox>,
     #[serde(skip)]
     found: OnceLock<Result<Toolchain, String>>,
 }
@@ -69,6 +72,8 @@ pub(crate) struct RunStep {
     pub allowance: Bytes,
     #[serde(default)]
     pub out_of_memory: Vec<String>,
+    #[serde(default)]
+    pub threads: u32,
 }
 
 /// A program that prints the sum of two numbers.
@@ -92,13 +97,16 @@ fn from_text<'de, D: Deserializer<'de>, T: FromStr<Err: std::fmt::Display>>(
 
 impl Language {
     pub(super) fn parse(id: &str, file: String, text: &[u8]) -> Result<Self, Diagnostic> {
-        let language: Self = crate::parse_toml(&file, text, REMEDY)?;
+        let language: Self = assize_model::parse_toml(&file, text, REMEDY)?;
         Ok(Self { id: id.to_owned(), file, ..language })
     }
 
     /// The host's toolchain, or why there is none and what to install. It is looked for once.
     pub fn toolchain(&self) -> Result<&Toolchain, &str> {
-        self.found.get_or_init(|| self.toolchain.find()).as_ref().map_err(String::as_str)
+        self.found
+            .get_or_init(|| self.toolchain.find(self.sandbox.as_ref()))
+            .as_ref()
+            .map_err(String::as_str)
     }
 
     pub(crate) fn command(

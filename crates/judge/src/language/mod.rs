@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use assize_model::Diagnostic;
+use assize_sandbox::Sandbox;
 
 pub use self::definition::Language;
 pub(crate) use self::definition::{BuildStep, Entry};
@@ -31,10 +32,11 @@ pub struct Languages(BTreeMap<String, Arc<Language>>);
 
 impl Languages {
     /// The built-in languages, and each `ID.toml` in `folder`, which adds one or replaces one.
-    pub fn load(folder: Option<&Path>) -> Result<Self, Diagnostic> {
+    /// Toolchains that the runs of `sandbox` cannot reach are passed over.
+    pub fn load(folder: Option<&Path>, sandbox: Option<&Sandbox>) -> Result<Self, Diagnostic> {
         let mut languages = Self(BTreeMap::new());
         for (id, text) in BUILT_IN {
-            languages.add(Language::parse(id, format!("{id}.toml"), text.as_bytes())?);
+            languages.add(Language::parse(id, format!("{id}.toml"), text.as_bytes())?, sandbox);
         }
         let Some(folder) = folder else { return Ok(languages) };
         let entries = match fs::read_dir(folder) {
@@ -47,13 +49,14 @@ impl Languages {
             if let Some(id) = id.filter(|id| !id.starts_with('.')) {
                 let text =
                     fs::read(&path).map_err(|e| Diagnostic::unreadable(path.display(), &e))?;
-                languages.add(Language::parse(id, path.display().to_string(), &text)?);
+                languages.add(Language::parse(id, path.display().to_string(), &text)?, sandbox);
             }
         }
         Ok(languages)
     }
 
-    fn add(&mut self, language: Language) {
+    fn add(&mut self, mut language: Language, sandbox: Option<&Sandbox>) {
+        language.sandbox = sandbox.cloned();
         self.0.insert(language.id.clone(), Arc::new(language));
     }
 

@@ -39,6 +39,10 @@ impl Variables {
         self.0.insert(name.to_owned(), values);
     }
 
+    pub fn unset(&mut self, name: &str) {
+        self.0.remove(name);
+    }
+
     pub fn get(&self, name: &str) -> Option<&str> {
         match self.0.get(name)?.as_slice() {
             [value] => Some(value),

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use assize_sandbox::Policy;
+use assize_sandbox::{Policy, Sandbox};
 use regex_lite::Regex;
 use serde::Deserialize;
 
@@ -57,24 +57,38 @@ impl Toolchain {
         self.variables.get("version")
     }
 
+    fn within_reach(self, sandbox: Option<&Sandbox>, install: &str) -> Result<Self, String> {
+        let check =
+            |sandbox: &Sandbox| self.reads.iter().try_for_each(|path| sandbox.check_reach(path));
+        match sandbox.map_or(Ok(()), check) {
+            Ok(()) => Ok(self),
+            Err(error) => {
+                Err(format!("{error}; {install}, or {}", error.remedy().unwrap_or("move it")))
+            }
+        }
+    }
+
     pub(crate) fn grant(&self, policy: Policy) -> Policy {
         self.reads.iter().fold(policy, Policy::read)
     }
 }
 
 impl Search {
-    /// The first one on the `PATH` that works.
-    pub fn find(&self) -> Result<Toolchain, String> {
-        let mut first_fault = None;
+    /// The first one on the `PATH` that works, and that the sandbox's runs can reach.
+    pub fn find(&self, sandbox: Option<&Sandbox>) -> Result<Toolchain, String> {
+        let (mut first_fault, install) = (None, format!("install {}", self.package));
         let candidates = which::which_all(&self.program).into_iter().flatten();
         for candidate in candidates.filter(|path| path.is_absolute()) {
-            match self.examine(&candidate) {
+            let found = self.examine(&candidate);
+            let found =
+                found.map_err(|fault| format!("{} {fault}; {install}", candidate.display()));
+            match found.and_then(|toolchain| toolchain.within_reach(sandbox, &install)) {
                 Ok(toolchain) => return Ok(toolchain),
-                Err(fault) => first_fault.get_or_insert(format!("{} {fault}", candidate.display())),
+                Err(fault) => first_fault.get_or_insert(fault),
             };
         }
-        let fault = first_fault.unwrap_or_else(|| format!("{} is not on the PATH", self.program));
-        Err(format!("{fault}; install {}", self.package))
+        Err(first_fault
+            .unwrap_or_else(|| format!("{} is not on the PATH; {install}", self.program)))
     }
 
     fn examine(&self, candidate: &Path) -> Result<Toolchain, String> {

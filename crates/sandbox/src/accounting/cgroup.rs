@@ -140,8 +140,8 @@ impl AsFd for Control {
     }
 }
 
-/// A process that the kernel killed because the host was short of memory is not the run's fault.
+/// A run that has to end because the host is short of memory is not at fault.
 pub(super) fn host_out_of_memory() -> Error {
-    Error::setup("the host ran out of memory before the run reached its own limit")
+    Error::setup("the host or the container ran out of memory before the run reached its own limit")
         .with_remedy("lower the memory limit, or run fewer programs at once")
 }

@@ -66,7 +66,7 @@ fn usable(folder: PathBuf) -> Result<PathBuf> {
 }
 
 /// Our cgroup's folder in the hierarchy of a v1 controller, or in v2's for an empty name.
-fn own_cgroup(controller: &str) -> Option<PathBuf> {
+pub(super) fn own_cgroup(controller: &str) -> Option<PathBuf> {
     let read = |path| fs::read(path).map(|text| String::from_utf8_lossy(&text).into_owned()).ok();
     find_folder(controller, &read("/proc/self/cgroup")?, &read("/proc/self/mountinfo")?)
 }

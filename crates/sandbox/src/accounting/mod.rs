@@ -2,6 +2,7 @@
 //! the backend.
 
 mod cgroup;
+mod container;
 mod locate;
 mod sampling;
 mod v1;
@@ -13,9 +14,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::backend::Tree;
+use self::container::Container;
 use crate::error::Result;
-use crate::sys::exec::Placement;
+use crate::launcher::Snapshot;
+use crate::sys::confine::Placement;
 use crate::sys::process::Exit;
 
 /// What measures a run's CPU time and memory.
@@ -59,17 +61,18 @@ impl fmt::Display for Accounting {
 pub(crate) enum Source {
     CgroupV2(PathBuf),
     CgroupV1 { memory: PathBuf, cpuacct: PathBuf },
-    Sampling,
+    Sampling(Option<Container>),
 }
 
 impl Source {
     /// What is asked for, or else the first kind that works.
     pub fn choose(kind: Option<Accounting>, cgroup: Option<&Path>) -> Result<Self> {
+        let sampling = || Self::Sampling(Container::find());
         match kind.or(cgroup.map(|_| Accounting::CgroupV2)) {
             Some(Accounting::CgroupV2) => locate::v2(cgroup),
             Some(Accounting::CgroupV1) => locate::v1(),
-            Some(Accounting::Sampling) => Ok(Self::Sampling),
-            None => Ok(locate::v2(None).or_else(|_| locate::v1()).unwrap_or(Self::Sampling)),
+            Some(Accounting::Sampling) => Ok(sampling()),
+            None => Ok(locate::v2(None).or_else(|_| locate::v1()).unwrap_or_else(|_| sampling())),
         }
     }
 
@@ -77,7 +80,7 @@ impl Source {
         match self {
             Self::CgroupV2(_) => Accounting::CgroupV2,
             Self::CgroupV1 { .. } => Accounting::CgroupV1,
-            Self::Sampling => Accounting::Sampling,
+            Self::Sampling(_) => Accounting::Sampling,
         }
     }
 
@@ -85,9 +88,14 @@ impl Source {
         Ok(match self {
             Self::CgroupV2(parent) => Box::new(v2::CgroupV2::new(parent)?),
             Self::CgroupV1 { memory, cpuacct } => Box::new(v1::CgroupV1::new(memory, cpuacct)?),
-            Self::Sampling => Box::new(sampling::Sampler::default()),
+            Self::Sampling(container) => Box::new(sampling::Sampler::new(container.as_ref())?),
         })
     }
+}
+
+/// How much memory all runs together can have: the host's, or most of our container's.
+pub(crate) fn memory_available() -> u64 {
+    Container::find().map_or_else(container::host_memory, |container| container.room)
 }
 
 /// What a run has used so far.
@@ -107,11 +115,11 @@ pub(crate) trait Meter {
     /// The longest time to leave between samples.
     fn interval(&self) -> Duration;
 
-    fn sample(&mut self, tree: &dyn Tree) -> Result<Usage>;
+    fn sample(&mut self, run: &Snapshot) -> Result<Usage>;
 
     /// Counts memory that no sample would see. A cgroup sees all of it.
     fn note_shared_mapping(&mut self, _bytes: u64) {}
 
     /// The final figures, once every process has gone.
-    fn total(&mut self, tree: &dyn Tree, exit: &Exit) -> Result<Usage>;
+    fn total(&mut self, run: &Snapshot, exit: &Exit) -> Result<Usage>;
 }

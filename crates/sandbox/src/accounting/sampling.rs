@@ -8,18 +8,21 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use super::cgroup::host_out_of_memory;
+use super::container::{Container, Pressure};
 use super::{Meter, Usage};
 use crate::Error;
-use crate::backend::Tree;
 use crate::error::{Result, Step};
+use crate::launcher::Snapshot;
 use crate::procfs::Task;
-use crate::sys::exec::Placement;
+use crate::sys::confine::Placement;
 use crate::sys::process::Exit;
 
 const INTERVAL: Duration = Duration::from_millis(5);
 
 #[derive(Default)]
 pub(super) struct Sampler {
+    container: Option<Pressure>,
     limit: u64,
     peak: u64,
     /// The last sample's total.
@@ -31,6 +34,11 @@ pub(super) struct Sampler {
 }
 
 impl Sampler {
+    pub fn new(container: Option<&Container>) -> Result<Self> {
+        let container = container.map(Container::open).transpose();
+        Ok(Self { container: container.step("watch our container's memory")?, ..Self::default() })
+    }
+
     fn sample_cpu(&mut self, pids: &[u32]) {
         let mut living = Duration::ZERO;
         for &pid in pids {
@@ -43,14 +51,8 @@ impl Sampler {
     }
 
     fn sample_memory(&mut self, pids: &[u32], elsewhere: u64) {
-        // A main thread that has exited shows no memory, so ask one that goes on.
-        let living = |task: Task| Some((task.memory()?, task));
-        let processes: Vec<_> = (pids.iter().map(|&pid| Task::process(pid)))
-            .filter_map(|process| match process.memory() {
-                Some(memory) => Some((memory, process)),
-                None => process.threads().into_iter().find_map(living),
-            })
-            .collect();
+        let tasks = pids.iter().map(|&pid| Task::process(pid).living());
+        let processes: Vec<_> = tasks.filter_map(|task| Some((task.memory()?, task))).collect();
 
         let mut buffers = HashMap::new();
         processes.iter().for_each(|(_, task)| task.note_buffers(&mut buffers));
@@ -72,21 +74,19 @@ impl Sampler {
         (self.peak, self.previous) = (self.peak.max(lasting), total);
     }
 
-    fn outside_processes(&self, tree: &dyn Tree) -> Result<u64> {
-        let scratch = rustix::fs::fstatvfs(tree.scratch()).step("measure the scratch folder")?;
-        let files = (scratch.f_blocks - scratch.f_bfree) * scratch.f_frsize;
-        Ok(files.saturating_add(self.shared_mappings))
+    fn outside_processes(&self, run: &Snapshot) -> u64 {
+        run.scratch.bytes.saturating_add(self.shared_mappings)
     }
 
-    fn usage(&self, tree: &dyn Tree) -> Usage {
-        let cpu_time = self.cpu_time.saturating_sub(tree.setup_time());
+    fn usage(&self, run: &Snapshot) -> Usage {
+        let cpu_time = self.cpu_time.saturating_sub(run.setup_time);
         Usage { cpu_time, memory: self.peak, out_of_memory: self.peak > self.limit }
     }
 }
 
 impl Meter for Sampler {
     fn prepare(&mut self, memory_limit: u64) -> Result<Placement<'_>> {
-        *self = Self { limit: memory_limit, ..Self::default() };
+        *self = Self { container: self.container.take(), limit: memory_limit, ..Self::default() };
         Ok(Placement::Nowhere)
     }
 
@@ -94,24 +94,27 @@ impl Meter for Sampler {
         INTERVAL
     }
 
-    fn sample(&mut self, tree: &dyn Tree) -> Result<Usage> {
-        let pids = tree.pids();
+    fn sample(&mut self, run: &Snapshot) -> Result<Usage> {
         // The first process is listed until we reap it, unless something hides the run from us.
-        if pids.is_empty() {
+        if run.pids.is_empty() {
             return Err(Error::setup("cannot see the run's processes in /proc"));
         }
-        self.sample_cpu(&pids);
-        self.sample_memory(&pids, self.outside_processes(tree)?);
-        Ok(self.usage(tree))
+        self.sample_cpu(&run.pids);
+        self.sample_memory(&run.pids, self.outside_processes(run));
+        let is_squeezed = |container: &Pressure| container.must_stop(self.previous);
+        if self.previous <= self.limit && self.container.as_ref().is_some_and(is_squeezed) {
+            return Err(host_out_of_memory());
+        }
+        Ok(self.usage(run))
     }
 
     fn note_shared_mapping(&mut self, bytes: u64) {
         self.shared_mappings = self.shared_mappings.saturating_add(bytes);
     }
 
-    fn total(&mut self, tree: &dyn Tree, exit: &Exit) -> Result<Usage> {
+    fn total(&mut self, run: &Snapshot, exit: &Exit) -> Result<Usage> {
         self.cpu_time = self.cpu_time.max(exit.cpu_time);
-        self.peak = self.peak.max(exit.peak_resident).max(self.outside_processes(tree)?);
-        Ok(self.usage(tree))
+        self.peak = self.peak.max(exit.peak_resident).max(self.outside_processes(run));
+        Ok(self.usage(run))
     }
 }

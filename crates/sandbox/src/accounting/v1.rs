@@ -11,9 +11,9 @@ use rustix::fs::OFlags;
 
 use super::cgroup::{self, Cgroup, Control, Parent};
 use super::{Meter, Usage};
-use crate::backend::Tree;
 use crate::error::Result;
-use crate::sys::exec::Placement;
+use crate::launcher::Snapshot;
+use crate::sys::confine::Placement;
 use crate::sys::process::Exit;
 use crate::{Error, procfs};
 
@@ -111,7 +111,7 @@ impl Meter for CgroupV1 {
         cgroup::INTERVAL
     }
 
-    fn sample(&mut self, _: &dyn Tree) -> Result<Usage> {
+    fn sample(&mut self, _: &Snapshot) -> Result<Usage> {
         let memory = self.memory()?;
         Ok(Usage {
             cpu_time: Duration::from_nanos(
@@ -122,8 +122,8 @@ impl Meter for CgroupV1 {
         })
     }
 
-    fn total(&mut self, tree: &dyn Tree, _: &Exit) -> Result<Usage> {
-        let mut usage = self.sample(tree)?;
+    fn total(&mut self, run: &Snapshot, _: &Exit) -> Result<Usage> {
+        let mut usage = self.sample(run)?;
         let memory = self.memory()?;
         if usage.out_of_memory && usage.memory < memory.limit / 10 * 9 {
             return Err(cgroup::host_out_of_memory());

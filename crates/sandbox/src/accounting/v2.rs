@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use super::cgroup::{self, Cgroup, Parent};
 use super::{Meter, Usage};
-use crate::backend::Tree;
 use crate::error::Result;
-use crate::sys::exec::Placement;
+use crate::launcher::Snapshot;
+use crate::sys::confine::Placement;
 use crate::sys::process::Exit;
 use crate::{Error, procfs};
 
@@ -45,11 +45,11 @@ impl Meter for CgroupV2 {
         cgroup::INTERVAL
     }
 
-    fn sample(&mut self, tree: &dyn Tree) -> Result<Usage> {
+    fn sample(&mut self, run: &Snapshot) -> Result<Usage> {
         let cgroup = self.cgroup()?;
         let cpu_time = Duration::from_micros(cgroup.reader("cpu.stat")?.field("usage_usec")?);
         let usage = Usage {
-            cpu_time: cpu_time.saturating_sub(tree.setup_time()),
+            cpu_time: cpu_time.saturating_sub(run.setup_time),
             out_of_memory: cgroup.reader("memory.events")?.field("oom_kill")? > 0,
             memory: cgroup.reader("memory.current")?.number()?.max(self.highest_sample),
         };
@@ -57,8 +57,8 @@ impl Meter for CgroupV2 {
         Ok(usage)
     }
 
-    fn total(&mut self, tree: &dyn Tree, exit: &Exit) -> Result<Usage> {
-        let usage = self.sample(tree)?;
+    fn total(&mut self, run: &Snapshot, exit: &Exit) -> Result<Usage> {
+        let usage = self.sample(run)?;
         let cgroup = self.cgroup()?;
         if usage.out_of_memory && cgroup.reader("memory.events")?.field("oom")? == 0 {
             return Err(cgroup::host_out_of_memory());

@@ -1,42 +1,62 @@
-//! The ways to isolate a run. Each starts a process tree that the same supervisor then watches.
+//! The ways to isolate a run. Each prepares a [`Site`], where the same launcher then starts the
+//! program and the same supervisor watches it.
 
+mod host;
+mod landlock;
+pub(crate) mod layout;
 mod namespace;
+mod ptrace;
+mod recent;
 
 use std::fmt;
 use std::os::fd::{BorrowedFd, OwnedFd};
-use std::time::Duration;
+use std::rc::Rc;
 
+use rustix::process::{Gid, Uid};
 use serde::{Deserialize, Serialize};
 
-use crate::Accounting;
+pub(crate) use self::host::Outsider;
+use self::layout::Layout;
+use crate::Scratch;
 use crate::error::Result;
-use crate::sys::exec::Placement;
-use crate::sys::process::Exit;
-use crate::wire::Job;
+use crate::sys::process::Sleeper;
+use crate::wire::{Job, Setup};
 
 /// What isolates a run from the host and from other runs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Backend {
     /// Linux namespaces. It needs Linux 5.14, and root or the right to make user namespaces.
     Namespace,
+    /// Landlock. It needs Linux 5.19, and works in a restricted container.
+    Landlock,
+    /// A tracer that checks each path. It needs only the right to trace a child.
+    Ptrace,
 }
 
 impl Backend {
     /// Every backend, the preferred first.
-    pub const ALL: &[Self] = &[Self::Namespace];
+    pub const ALL: &[Self] = &[Self::Namespace, Self::Landlock, Self::Ptrace];
 
-    /// Turns the calling launcher into one that starts runs in this way.
-    pub(crate) fn enter(self, accounting: Accounting) -> Result<Box<dyn Isolation>> {
-        match self {
-            Self::Namespace => Ok(Box::new(namespace::Namespaces::enter(accounting)?)),
-        }
+    /// Whether runs live among the host's own files and processes.
+    pub(crate) fn shares_host(self) -> bool {
+        self != Self::Namespace
     }
 
-    pub(crate) fn promises(self) -> &'static [(&'static str, &'static str)] {
-        match self {
-            Self::Namespace => namespace::PROMISES,
-        }
+    /// Each promise, with what keeps it.
+    pub(crate) fn promises(self) -> [(&'static str, &'static str); 4] {
+        let (network, counted) = ("seccomp", "process group, counted by the supervisor");
+        let [files, scratch, network, processes] = match self {
+            Self::Namespace => [
+                "mount namespace",
+                "private tmpfs",
+                "empty network namespace",
+                "PID namespace and rlimit",
+            ],
+            Self::Landlock => ["Landlock and seccomp", "sampling", network, counted],
+            Self::Ptrace => ["each path checked by a tracer", "sampling", network, counted],
+        };
+        [("files", files), ("scratch", scratch), ("network", network), ("processes", processes)]
     }
 }
 
@@ -44,39 +64,50 @@ impl fmt::Display for Backend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Namespace => "namespace",
+            Self::Landlock => "landlock",
+            Self::Ptrace => "ptrace",
         })
     }
 }
 
-/// A backend inside a launcher, with whatever it keeps between runs.
-pub(crate) trait Isolation {
-    /// Returns once the program has been executed.
-    fn start(
-        &mut self,
-        job: &Job,
-        streams: [OwnedFd; 3],
-        placement: Placement<'_>,
-    ) -> Result<Box<dyn Tree + '_>>;
+/// Turns the calling launcher into one that starts runs in this way, or says why it cannot.
+pub(crate) fn enter(setup: &Setup) -> Result<Box<dyn Isolation>> {
+    Ok(match setup.backend {
+        Backend::Namespace => Box::new(namespace::Namespaces::enter(setup)?),
+        Backend::Landlock => Box::new(landlock::Landlock::enter(setup)?),
+        Backend::Ptrace => Box::new(ptrace::Ptrace::enter(setup)?),
+    })
 }
 
-/// The processes of one run. Dropping it ends them all.
-pub(crate) trait Tree {
-    /// When the program was executed, on the monotonic clock.
-    fn started_at(&self) -> Duration;
+/// A backend inside a launcher, with whatever it keeps between runs.
+pub(crate) trait Isolation {
+    fn leave_last_site(&mut self) -> Result<()> {
+        Ok(())
+    }
 
-    /// The CPU time that the first process spent on setting up the sandbox.
-    fn setup_time(&self) -> Duration;
+    /// Afterwards the launcher sees files as the run will, and its next child is born in the site.
+    fn prepare(&mut self, job: &Job, stdin: BorrowedFd<'_>) -> Result<Site>;
+}
 
-    /// Becomes readable when the first process has ended.
-    fn exit_notifier(&self) -> BorrowedFd<'_>;
+/// Where one run will live.
+pub(crate) struct Site {
+    pub walls: Walls,
+    pub layout: Rc<Layout>,
+    pub scratch: Scratch,
+    /// The ids that the run has to switch to.
+    pub identity: Option<(Uid, Gid)>,
+}
 
-    fn seccomp_listener(&self) -> BorrowedFd<'_>;
-
-    fn scratch(&self) -> &OwnedFd;
-
-    /// The run's processes, as the launcher's `/proc` numbers them.
-    fn pids(&self) -> Vec<u32>;
-
-    /// Kills whatever is left, and returns once it is gone.
-    fn end(&mut self) -> Result<Exit>;
+pub(crate) enum Walls {
+    Namespaces {
+        init: Sleeper,
+        /// How many of the launcher's own tasks the kernel counts together with the run's.
+        tasks_of_our_own: u64,
+    },
+    Landlock {
+        ruleset: OwnedFd,
+        confines_signals: bool,
+    },
+    /// The supervisor is all there is.
+    Checks,
 }

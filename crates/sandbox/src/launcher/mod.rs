@@ -3,8 +3,11 @@
 //! Runs are started from here and never from the caller, because forking a process that has threads
 //! is unsound, and because a child's peak memory begins at its parent's size.
 
+mod census;
 mod scheduling;
+mod start;
 mod supervisor;
+mod tree;
 
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
@@ -12,9 +15,15 @@ use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use self::start::Starter;
+pub(crate) use self::start::check_tracing;
+use self::supervisor::Supervisor;
+pub(crate) use self::tree::{Snapshot, Tree};
 use crate::accounting::Meter;
-use crate::backend::Isolation;
+use crate::backend::{self, Isolation};
+use crate::channel::Channel;
 use crate::error::{Result, Step};
+use crate::mediator::Mediator;
 use crate::wire::{self, Job, Outcome, Request, Setup};
 use crate::{Error, sys};
 
@@ -46,6 +55,9 @@ pub(crate) fn current_executable() -> Result<PathBuf> {
 
 fn serve() -> io::Result<()> {
     let socket = sys::process::forget_inheritance()?;
+    // A session of our own has no terminal, and its own share of the processors. Ctrl-C does not
+    // reach it, so we outlive the caller, to clean up.
+    rustix::process::setsid()?;
     rustix::thread::set_name(c"assize-launcher")?;
     // Our standard error leads nowhere, so a bug has to be reported like any other failure.
     let caller = socket.try_clone()?;
@@ -71,23 +83,37 @@ fn serve() -> io::Result<()> {
 struct Launcher {
     isolation: Box<dyn Isolation>,
     meter: Box<dyn Meter>,
+    starter: Starter,
+    child_changes: OwnedFd,
 }
 
 impl Launcher {
     fn new(setup: &Setup) -> Result<Self> {
         // The meter notes our process id, which the backend may hide.
         let meter = setup.accounting.meter()?;
-        let isolation = setup.backend.enter(setup.accounting.kind())?;
-        Ok(Self { isolation, meter })
+        let isolation = backend::enter(setup)?;
+        let child_changes = sys::signals::child_changes().step("prepare to wait for programs")?;
+        Ok(Self { isolation, meter, starter: Starter::new(setup)?, child_changes })
     }
 
     fn run(&mut self, job: &Job, streams: Vec<OwnedFd>, socket: &UnixStream) -> Result<()> {
-        let streams = streams.try_into().map_err(|_| Error::setup("a job lacks its streams"))?;
+        let streams: [OwnedFd; 3] =
+            streams.try_into().map_err(|_| Error::setup("a job lacks its streams"))?;
+        self.isolation.leave_last_site()?;
+        let traced = self.starter.is_traced(job)?;
         let placement = self.meter.prepare(job.limits.memory)?;
-        let mut tree = self.isolation.start(job, streams, placement)?;
-        let outcome = supervisor::supervise(&mut *tree, &mut *self.meter, &job.limits, socket)?;
-        let scratch = job.keep_scratch.then(|| tree.scratch().as_fd());
-        wire::send(socket, &Ok::<_, Error>(outcome), scratch.as_slice()).step("send the report")
+        let site = self.isolation.prepare(job, streams[0].as_fd())?;
+        let (mut tree, means, filter) =
+            self.starter.start(job, site, traced, streams, placement)?;
+
+        let channel = Channel::new(means, self.child_changes.as_fd());
+        let mediator = Mediator::new(channel, job, filter, &tree)?;
+        let outcome =
+            Supervisor::new(&mut tree, mediator, &mut *self.meter, socket).see_to_the_end()?;
+        let scratch = job.keep_scratch.then(|| tree.site.scratch.as_fd());
+        wire::send(socket, &Ok::<_, Error>(outcome), scratch.as_slice()).step("send the report")?;
+        tree.site.scratch.is_ours_to_remove &= !job.keep_scratch;
         // The tree is taken down here, while the caller is busy with the report.
+        Ok(())
     }
 }

@@ -10,10 +10,12 @@ use libc::{
     sock_filter,
 };
 
+use super::rule::{Action, Condition, Reason, Rule};
+
 #[cfg(target_arch = "x86_64")]
-pub(super) const NATIVE_ARCH: u32 = 0xC000_003E;
+pub(crate) const NATIVE_ARCH: u32 = 0xC000_003E;
 #[cfg(target_arch = "aarch64")]
-pub(super) const NATIVE_ARCH: u32 = 0xC000_00B7;
+pub(crate) const NATIVE_ARCH: u32 = 0xC000_00B7;
 
 /// From here on, numbers belong to the x32 ABI, which shares x86-64's architecture id.
 pub(super) const FIRST_FOREIGN_NUMBER: u32 = 0x4000_0000;
@@ -23,72 +25,34 @@ const NUMBER: u32 = 0;
 const ARCH: u32 = 4;
 const ARGUMENTS: u32 = 16;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Action {
-    Allow,
-    /// Returns this error without making the call. With 0, the call seems to succeed.
-    Fail(i32),
-    /// Holds the call up for the supervisor.
-    Notify,
+/// What a tracer finds in the verdict on a call through another architecture's entry.
+pub(crate) const FOREIGN_MARK: u32 = 1;
+
+/// How actions become the kernel's verdicts.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Verdicts {
+    /// Held calls go to a tracer, and not to a listener.
+    pub traced: bool,
+    /// Calls that fail are held too, so that they can be named.
+    pub watched: bool,
 }
 
-impl Action {
-    pub fn code(self) -> u32 {
-        match self {
-            Self::Allow => libc::SECCOMP_RET_ALLOW,
-            Self::Fail(errno) => libc::SECCOMP_RET_ERRNO | errno as u32,
-            Self::Notify => libc::SECCOMP_RET_USER_NOTIF,
+impl Verdicts {
+    pub fn of(self, action: Action) -> u32 {
+        match action {
+            Action::Allow => libc::SECCOMP_RET_ALLOW,
+            Action::Fail(errno) if errno == 0 || !self.watched => {
+                libc::SECCOMP_RET_ERRNO | errno as u32
+            }
+            _ if self.traced => libc::SECCOMP_RET_TRACE,
+            _ => libc::SECCOMP_RET_USER_NOTIF,
         }
     }
 }
 
-/// Holds if one half of an argument, under a mask, is one of some values.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Condition {
-    offset: u32,
-    mask: u32,
-    values: Vec<u32>,
-}
-
-impl Condition {
-    /// Tests the lower half, which is all that the kernel reads of an `int`.
-    pub fn one_of(argument: u32, values: &[u32]) -> Self {
-        Self { offset: ARGUMENTS + 8 * argument, mask: u32::MAX, values: values.to_vec() }
-    }
-
-    pub fn masked(argument: u32, mask: u32, value: u32) -> Self {
-        Self { mask, ..Self::one_of(argument, &[value]) }
-    }
-
-    /// Tests all 64 bits.
-    pub fn exactly(argument: u32, value: u64) -> [Self; 2] {
-        let upper = Self::one_of(argument, &[(value >> 32) as u32]);
-        [Self::one_of(argument, &[value as u32]), Self { offset: upper.offset + 4, ..upper }]
-    }
-}
-
-/// The first case whose conditions all hold decides.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Rule {
-    cases: Vec<(Vec<Condition>, Action)>,
-    otherwise: Action,
-}
-
-impl Rule {
-    pub const fn always(action: Action) -> Self {
-        Self { cases: Vec::new(), otherwise: action }
-    }
-
-    pub fn unless(mut self, conditions: impl Into<Vec<Condition>>, action: Action) -> Self {
-        self.cases.push((conditions.into(), action));
-        self
-    }
-}
-
-/// A call that has no rule gets `ENOSYS`, so that a new C library falls back instead of breaking.
-pub(super) fn compile(rules: &BTreeMap<u32, Rule>) -> Vec<sock_filter> {
-    let (unknown, foreign) =
-        (Rule::always(Action::Fail(libc::ENOSYS)), Rule::always(Action::Notify));
+pub(super) fn compile(rules: &BTreeMap<u32, Rule>, verdicts: Verdicts) -> Vec<sock_filter> {
+    const FORBIDDEN: Action = Action::Hold(Reason::Forbidden);
+    let (unknown, foreign) = (Rule::UNKNOWN, Rule::always(FORBIDDEN));
     let end = rules.keys().next_back().map_or(0, |last| last + 1);
     let mut ranges: Vec<_> =
         (0..=end).map(|number| (number, rules.get(&number).unwrap_or(&unknown))).collect();
@@ -97,17 +61,18 @@ pub(super) fn compile(rules: &BTreeMap<u32, Rule>) -> Vec<sock_filter> {
     ranges.push((u32::MAX, &unknown));
     ranges.dedup_by_key(|&mut (_, rule)| rule);
 
-    let header = [load(ARCH), jump(BPF_JEQ, NATIVE_ARCH, 1, 0), ret(Action::Notify), load(NUMBER)];
-    [&header[..], &search(&ranges)].concat()
+    let other_arch = ret(verdicts.of(FORBIDDEN) | FOREIGN_MARK);
+    let header = [load(ARCH), jump(BPF_JEQ, NATIVE_ARCH, 1, 0), other_arch, load(NUMBER)];
+    [&header[..], &search(&ranges, verdicts)].concat()
 }
 
 /// Each range is its first number and its rule. The number is in the accumulator.
-fn search(ranges: &[(u32, &Rule)]) -> Vec<sock_filter> {
+fn search(ranges: &[(u32, &Rule)], verdicts: Verdicts) -> Vec<sock_filter> {
     if let [(_, rule)] = ranges {
-        return decide(rule);
+        return decide(rule, verdicts);
     }
     let (lower, upper) = ranges.split_at(ranges.len() / 2);
-    let (boundary, lower, upper) = (upper[0].0, search(lower), search(upper));
+    let (boundary, lower, upper) = (upper[0].0, search(lower, verdicts), search(upper, verdicts));
     let branch = match u8::try_from(lower.len()) {
         Ok(_) => vec![jump(BPF_JGE, boundary, lower.len(), 0)],
         Err(_) => vec![jump(BPF_JGE, boundary, 0, 1), plain(BPF_JMP | BPF_JA, lower.len() as u32)],
@@ -115,23 +80,23 @@ fn search(ranges: &[(u32, &Rule)]) -> Vec<sock_filter> {
     [branch, lower, upper].concat()
 }
 
-fn decide(rule: &Rule) -> Vec<sock_filter> {
+fn decide(rule: &Rule, verdicts: Verdicts) -> Vec<sock_filter> {
     let mut code = Vec::new();
     for (conditions, action) in &rule.cases {
         // Built from the end, so that each condition knows how much to skip when it fails.
-        let mut case = vec![ret(*action)];
+        let mut case = vec![ret(verdicts.of(*action))];
         for condition in conditions.iter().rev() {
             case.splice(..0, test(condition, case.len()));
         }
         code.extend(case);
     }
-    code.push(ret(rule.otherwise));
+    code.push(ret(verdicts.of(rule.otherwise)));
     code
 }
 
 /// Goes on if the condition holds, and otherwise skips `rest` instructions.
 fn test(condition: &Condition, rest: usize) -> Vec<sock_filter> {
-    let mut code = vec![load(condition.offset)];
+    let mut code = vec![load(ARGUMENTS + 4 * condition.word)];
     if condition.mask != u32::MAX {
         code.push(plain(BPF_ALU | BPF_AND | BPF_K, condition.mask));
     }
@@ -149,8 +114,8 @@ fn load(offset: u32) -> sock_filter {
     plain(BPF_LD | BPF_W | BPF_ABS, offset)
 }
 
-fn ret(action: Action) -> sock_filter {
-    plain(BPF_RET | BPF_K, action.code())
+fn ret(verdict: u32) -> sock_filter {
+    plain(BPF_RET | BPF_K, verdict)
 }
 
 fn jump(comparison: u32, k: u32, if_true: usize, if_false: usize) -> sock_filter {

@@ -1,67 +1,149 @@
-//! The system-call filter: [`rules`] says what happens to each call, and [`bpf`] compiles that.
+//! The system-call filter: [`calls`] lists them, [`table`] makes a [`rule`] for each, and [`bpf`]
+//! compiles those.
 
-mod bpf;
-mod rules;
+pub(crate) mod bpf;
+pub(crate) mod calls;
+mod network;
+mod rule;
+mod table;
 
-use libc::{seccomp_notif, sock_filter};
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+use libc::sock_filter;
 use rustix::rand::{GetRandomFlags, getrandom};
 use syscalls::Sysno;
 
-use self::rules::Variant;
-use crate::Violation;
+use self::rule::Rule;
+pub(crate) use self::rule::{Action, Reason};
+use self::table::Table;
+use crate::channel::Call;
 use crate::error::{Result, Step};
+use crate::policy::Network;
+use crate::{Accounting, Backend, Enforcement, Error, Violation};
 
-/// A launcher's compiled filters.
-pub(crate) struct Filters {
-    alone: Vec<sock_filter>,
-    with_child_programs: Vec<sock_filter>,
+const NEW_NAMESPACES: i32 = libc::CLONE_NEWNS
+    | libc::CLONE_NEWCGROUP
+    | libc::CLONE_NEWUTS
+    | libc::CLONE_NEWIPC
+    | libc::CLONE_NEWUSER
+    | libc::CLONE_NEWPID
+    | libc::CLONE_NEWNET;
+
+/// All that a filter depends on.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    pub backend: Backend,
+    /// No cgroup meters the run's memory.
+    pub sampled: bool,
+    pub kernel_confines_signals: bool,
+    /// Held calls go to a tracer, and not to a listener.
+    pub traced: bool,
+    /// What the run tries is written down.
+    pub watched: bool,
+    pub child_programs: bool,
+    pub network: Network,
+    pub extra_calls: BTreeSet<String>,
+}
+
+impl Variant {
+    /// Whether some calls are made with a checked copy of an argument, in the tracer's pages.
+    pub fn guards_pages(&self) -> bool {
+        self.backend == Backend::Ptrace || self.network == Network::Listed
+    }
+
+    /// Whether the run's processes are known by their process group, and so have to stay in it.
+    pub fn is_one_group(&self) -> bool {
+        self.backend.shares_host() || self.traced
+    }
+
+    fn path_action(&self) -> Action {
+        let held = self.backend == Backend::Ptrace || self.watched;
+        if held { Action::Hold(Reason::Path) } else { Action::Allow }
+    }
+}
+
+pub(crate) struct Filter {
+    pub variant: Variant,
+    pub program: Vec<sock_filter>,
     /// Where child programs are forbidden, `execve` works only with this number in a spare argument.
     /// The program never sees it, as executing clears the registers, and one wrong guess ends the run.
-    exec_token: u64,
+    pub exec_token: u64,
+    table: Table,
 }
+
+impl Filter {
+    fn new(variant: Variant, exec_token: u64) -> Self {
+        let table = Table::new(&variant, exec_token);
+        let verdicts = bpf::Verdicts { traced: variant.traced, watched: variant.watched };
+        Self { program: bpf::compile(&table.0, verdicts), variant, exec_token, table }
+    }
+
+    /// What the kernel's copy of the filter has decided about a call that it holds.
+    pub fn decide(&self, call: &Call) -> Action {
+        match u32::try_from(call.number) {
+            Ok(number) if !call.foreign && number < bpf::FIRST_FOREIGN_NUMBER => {
+                self.table.0.get(&number).unwrap_or(&Rule::UNKNOWN).decide(&call.args)
+            }
+            Err(_) if !call.foreign && call.number == -1 => Rule::UNKNOWN.otherwise,
+            _ => Action::Hold(Reason::Forbidden),
+        }
+    }
+}
+
+/// A launcher's compiled filters.
+#[derive(Default)]
+pub(crate) struct Filters(HashMap<Variant, Rc<Filter>>);
 
 impl Filters {
-    /// `sampled` says that no cgroup meters the runs' memory.
-    pub fn new(sampled: bool) -> Result<Self> {
-        let mut random = [0; 8];
-        getrandom(&mut random, GetRandomFlags::empty()).step("get random bytes")?;
-        let exec_token = u64::from_ne_bytes(random);
-        let compile = |child_programs| {
-            bpf::compile(&rules::table(Variant { child_programs, sampled, exec_token }))
-        };
-        Ok(Self { alone: compile(false), with_child_programs: compile(true), exec_token })
-    }
-
-    /// A filter, and the token for the first `execve` under it.
-    pub fn get(&self, child_programs: bool) -> (&[sock_filter], u64) {
-        if child_programs { (&self.with_child_programs, 0) } else { (&self.alone, self.exec_token) }
+    pub fn get(&mut self, variant: Variant) -> Result<Rc<Filter>> {
+        if let Some(filter) = self.0.get(&variant) {
+            return Ok(Rc::clone(filter));
+        }
+        let mut token = [0; 8];
+        getrandom(&mut token, GetRandomFlags::empty()).step("get random bytes")?;
+        let filter = Rc::new(Filter::new(variant.clone(), u64::from_ne_bytes(token)));
+        self.0.insert(variant, Rc::clone(&filter));
+        Ok(filter)
     }
 }
 
-/// Why the filter held a call up.
-pub(crate) enum Notice {
-    Forbidden(Violation),
-    /// The run is about to map this much shared anonymous memory.
-    SharedMapping(u64),
+/// Refuses an extra call that would break one of the sandbox's promises here.
+pub(crate) fn check_extra_call(name: &str, here: Enforcement) -> Result<()> {
+    let refuse = |why: &str, remedy: &str| {
+        Err(Error::setup(format!("cannot allow the system call {name}: {why}")).with_remedy(remedy))
+    };
+    if calls::lists(calls::OPTIONAL_IN_NAMESPACES, name) {
+        if here.backend == Backend::Namespace && here.accounting != Accounting::Sampling {
+            return Ok(());
+        }
+        let remedy = "use the namespace backend with a cgroup, or do without the call";
+        return refuse("without namespaces and a cgroup, it gets around the limits", remedy);
+    }
+    if calls::lists(calls::OPTIONAL, name) {
+        return Ok(());
+    }
+    let remedy = "docs/policies.md lists the calls that a policy can add";
+    match name.parse::<Sysno>() {
+        Ok(_) if calls::lists(calls::ALLOWED, name) => refuse("every run has it already", remedy),
+        Ok(_) => refuse("the sandbox could not keep its promises", remedy),
+        Err(()) => refuse("there is no such call on this architecture", remedy),
+    }
 }
 
-pub(crate) fn interpret(call: &seccomp_notif) -> Notice {
-    let libc::seccomp_data { arch, nr, args, .. } = call.data;
-    let forbidden = |system_call: String, purpose: Option<&str>| {
-        Notice::Forbidden(Violation { system_call, purpose: purpose.map(str::to_owned) })
-    };
-    let native = usize::try_from(nr).ok().and_then(Sysno::new).filter(|_| arch == bpf::NATIVE_ARCH);
-    let Some(name) = native.map(|call| call.name()) else {
-        return forbidden(nr.to_string(), Some("through another architecture's entry"));
-    };
-    let purpose = match name {
-        "mmap" => return Notice::SharedMapping(args[1]),
-        "clone" if args[0] as u32 & rules::NEW_NAMESPACES != 0 => Some("making a namespace"),
+pub(crate) fn violation(call: &Call) -> Violation {
+    let purpose = match call.name() {
+        "" => Some("through another architecture's entry"),
+        "clone" if call.args[0] as i32 & NEW_NAMESPACES != 0 => Some("making a namespace"),
         "clone" | "fork" | "vfork" => Some("starting another process"),
         "execve" | "execveat" => Some("starting another program"),
         _ => None,
     };
-    forbidden(name.to_owned(), purpose)
+    let system_call = match call.name() {
+        "" => call.number.to_string(),
+        name => name.to_owned(),
+    };
+    Violation { system_call, purpose: purpose.map(str::to_owned) }
 }
 
 #[cfg(test)]

@@ -1,79 +1,31 @@
-//! Starting the program: the steps between `clone` and `execve`.
-//!
-//! The launcher is suspended until the child has executed the program or failed. The child shares
-//! its descriptor table, so the seccomp listener that it makes is the launcher's at once. Everything
-//! is prepared beforehand: the child allocates nothing, and reports through a shared page.
+//! Starting the program, from the launcher's side. [`confine`](super::confine) is the child's.
 
-use std::ffi::{CString, c_char, c_int, c_void};
+use std::ffi::{CString, c_int};
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::ptr::{self, NonNull};
 use std::time::Duration;
 
+use rustix::event::{EventfdFlags, eventfd};
+use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 use rustix::mm::{MapFlags, ProtFlags};
-use rustix::mount::MountFlags;
-use rustix::process::{Gid, Resource, Rlimit, Uid};
-use rustix::time::ClockId;
 
+use super::confine::{Context, Placement, Plan, Record, Stage, child};
 use super::process::{Child, Stack};
+use super::ptrace;
 use crate::error::{Result, Step};
 use crate::{Error, ErrorKind};
 
-/// How the program gets into its cgroups. A parent that moved it would stall for milliseconds.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Placement<'a> {
-    /// There are none.
-    Nowhere,
-    /// It writes to these `tasks` files of cgroup v1.
-    Join([BorrowedFd<'a>; 2]),
-    /// It is born in this folder of cgroup v2.
-    BornIn(BorrowedFd<'a>),
-}
-
-pub(crate) struct Plan<'a> {
-    pub argv: &'a [CString],
-    pub env: &'a [CString],
-    pub streams: [OwnedFd; 3],
-    pub rlimits: &'a [(Resource, Rlimit)],
-    pub identity: Option<(Uid, Gid)>,
-    pub filter: &'a [libc::sock_filter],
-    /// What the filter wants to see in the spare fourth argument of `execve`.
-    pub exec_token: u64,
-    pub placement: Placement<'a>,
-}
-
-/// A program that has been executed.
+/// A program that has been executed. If it is traced, it is stopped before its first instruction.
 pub(crate) struct Started {
     pub process: Child,
-    pub listener: OwnedFd,
+    pub listener: Option<OwnedFd>,
     pub at: Duration,
     /// The CPU time that its process had used by then.
     pub setup_time: Duration,
-}
-
-#[derive(Debug, Clone, Copy)]
-enum Stage {
-    Setup(&'static str),
-    Rlimit(Resource, u64),
-    Execute,
-}
-
-/// What the child leaves for the launcher.
-#[derive(Debug, Clone, Copy, Default)]
-struct Record {
-    failure: Option<(Stage, Errno)>,
-    listener: Option<RawFd>,
-    setup_time: Duration,
-    started_at: Duration,
-}
-
-struct Context<'a> {
-    plan: &'a Plan<'a>,
-    argv: Vec<*const c_char>,
-    env: Vec<*const c_char>,
-    record: NonNull<Record>,
+    _proc_files: Vec<OwnedFd>,
 }
 
 pub(crate) struct Executor {
@@ -97,128 +49,100 @@ impl Executor {
         let pointers = |strings: &[CString]| {
             strings.iter().map(|string| string.as_ptr()).chain([ptr::null()]).collect()
         };
-        let (argv, env) = (pointers(plan.argv), pointers(plan.env));
-        let context = Context { plan: &plan, argv, env, record: self.record };
+        let gate = plan.traced.then(|| eventfd(0, EventfdFlags::CLOEXEC));
+        let gate = gate.transpose().step("prepare to trace")?;
+        let mut context = Context {
+            plan: &plan,
+            argv: pointers(plan.argv),
+            env: pointers(plan.env),
+            record: self.record,
+            gate: gate.as_ref().map(AsFd::as_fd),
+            late_cgroup: None,
+        };
 
         // SAFETY: the page is ours alone until the child exists.
         unsafe { self.record.write(Record::default()) };
         set_streams(plan.streams.each_ref()).step("set the standard streams")?;
-        let process = self.clone_child(&context);
+        let process = match context.gate {
+            Some(gate) => self.start_traced(&mut context, gate),
+            None => self.clone_child(&mut context).step("start a process"),
+        };
         set_streams([&self.null; 3]).step("release the standard streams")?;
-        let process = process.step("start a process")?;
         // SAFETY: the child has executed or died, so it no longer has the page.
         let record = unsafe { self.record.read() };
-        // SAFETY: the child made this descriptor in our table, and nothing else knows of it.
-        let listener = record.listener.map(|fd| unsafe { OwnedFd::from_raw_fd(fd) });
+        // SAFETY: the child made these descriptors in our table, and nothing else knows of them.
+        let own = |fd| unsafe { OwnedFd::from_raw_fd(fd) };
+        let listener = record.listener.map(own);
+        let _proc_files = record.proc_files.into_iter().flatten().map(own).collect();
 
-        match (record.failure, listener) {
-            (Some((stage, errno)), _) => Err(explain(stage, errno, &plan)),
-            (None, Some(listener)) if !record.started_at.is_zero() => {
-                let Record { started_at: at, setup_time, .. } = record;
-                Ok(Started { process, listener, at, setup_time })
+        let Record { started_at: at, setup_time, .. } = record;
+        match (process?, record.failure) {
+            (_, Some((stage, errno))) => Err(explain(stage, errno, &plan)),
+            (process, None) if !at.is_zero() && !process.is_reaped() => {
+                Ok(Started { process, listener, at, setup_time, _proc_files })
             }
-            (None, _) => Err(Error::setup("the run was killed before its program could start")
+            _ => Err(Error::setup("the run was killed before its program could start")
                 .with_remedy("raise the memory limit")),
         }
     }
 
-    fn clone_child(&mut self, context: &Context<'_>) -> rustix::io::Result<Child> {
-        let flags = libc::CLONE_VFORK | libc::CLONE_FILES | libc::CLONE_PIDFD;
-        let argument = ptr::from_ref(context).cast_mut().cast();
-        let mut pidfd = -1;
-        let memory = match context.plan.placement {
-            Placement::BornIn(cgroup) => {
-                const CLONE_INTO_CGROUP: u64 = 1 << 33;
-                // SAFETY: the structure is all integers, for which zero means "not used".
-                let mut args: libc::clone_args = unsafe { std::mem::zeroed() };
-                args.flags = flags as u64 | CLONE_INTO_CGROUP;
-                args.pidfd = (&raw mut pidfd).expose_provenance() as u64;
-                args.exit_signal = libc::SIGCHLD as u64;
-                args.cgroup = cgroup.as_raw_fd() as u64;
-                // SAFETY: this forks, and with one thread no lock is held in the copy. `child`
-                // never returns.
-                return unsafe {
-                    let pid = libc::syscall(libc::SYS_clone3, &raw mut args, size_of_val(&args));
-                    if pid == 0 {
-                        child(argument);
-                    }
-                    Child::from_clone(pid as c_int, pidfd)
-                };
-            }
-            Placement::Join(_) => libc::CLONE_VM,
+    fn start_traced(&mut self, context: &mut Context<'_>, gate: BorrowedFd<'_>) -> Result<Child> {
+        let mut process =
+            ptrace::while_dumpable(|| self.clone_child(context)).step("start a process")?;
+        ptrace::seize(process.id())
+            .and_then(|()| rustix::io::write(gate, &1_u64.to_ne_bytes()))
+            .and_then(|_| ptrace::run_until_executed(&mut process))
+            .step("trace the run")?;
+        Ok(process)
+    }
+
+    /// Unless the child is to be traced, we are suspended until it has executed or died.
+    fn clone_child(&mut self, context: &mut Context<'_>) -> rustix::io::Result<Child> {
+        let plan = context.plan;
+        let mut flags = libc::CLONE_FILES | if plan.traced { 0 } else { libc::CLONE_VFORK };
+        match plan.placement {
+            Placement::BornIn(cgroup) => match clone_into(cgroup, flags, context) {
+                Err(Errno::NOSYS | Errno::TOOBIG) => {
+                    let access = OFlags::WRONLY | OFlags::CLOEXEC;
+                    let procs = rustix::fs::openat(cgroup, "cgroup.procs", access, Mode::empty());
+                    context.late_cgroup = Some(procs?);
+                }
+                other => return other,
+            },
+            Placement::Join(_) if !plan.traced => flags |= libc::CLONE_VM,
             // Sharing is quicker, but all our pages would count in the program's resident peak.
-            Placement::Nowhere => 0,
-        };
-        let flags = flags | memory | libc::SIGCHLD;
-        // SAFETY: we are suspended while the child uses `context` and the stack, and it changes no
-        // memory but that stack, the record and `errno`.
-        unsafe {
-            let pid = libc::clone(child, self.stack.top(), flags, argument, &raw mut pidfd);
-            Child::from_clone(pid, pidfd)
+            Placement::Join(_) | Placement::Nowhere => {}
         }
+        let (stack, argument) = (self.stack.top(), ptr::from_mut(context).cast());
+        // SAFETY: a child that shares our memory has it to itself, as we are suspended, and changes
+        // nothing there but the stack, the record and `errno`.
+        Child::new(unsafe { libc::clone(child, stack, flags | libc::SIGCHLD, argument) })
     }
 }
 
-fn set_streams(streams: [&impl std::os::fd::AsFd; 3]) -> rustix::io::Result<()> {
+fn clone_into(
+    cgroup: BorrowedFd<'_>,
+    flags: c_int,
+    context: &mut Context<'_>,
+) -> rustix::io::Result<Child> {
+    const CLONE_INTO_CGROUP: u64 = 1 << 33;
+    // SAFETY: the structure is all integers, for which zero means "not used".
+    let mut args: libc::clone_args = unsafe { std::mem::zeroed() };
+    args.flags = flags as u64 | CLONE_INTO_CGROUP;
+    args.exit_signal = libc::SIGCHLD as u64;
+    args.cgroup = cgroup.as_raw_fd() as u64;
+    // SAFETY: this forks, and with one thread no lock is held in the copy. `child` never returns.
+    let pid = unsafe { libc::syscall(libc::SYS_clone3, &raw mut args, size_of_val(&args)) };
+    if pid == 0 {
+        child(ptr::from_mut(context).cast());
+    }
+    Child::new(pid as c_int)
+}
+
+fn set_streams(streams: [&impl AsFd; 3]) -> rustix::io::Result<()> {
     rustix::stdio::dup2_stdin(streams[0])?;
     rustix::stdio::dup2_stdout(streams[1])?;
     rustix::stdio::dup2_stderr(streams[2])
-}
-
-extern "C" fn child(context: *mut c_void) -> c_int {
-    // SAFETY: the launcher passed a `Context`, and is suspended until we execute or exit, so the
-    // record is ours alone.
-    let (context, record) = unsafe {
-        let context = &*context.cast::<Context<'_>>();
-        (context, &mut *context.record.as_ptr())
-    };
-    let Err(failure) = confine_and_execute(context, record);
-    record.failure = Some(failure);
-    // SAFETY: this ends the process without running the launcher's exit handlers.
-    unsafe { libc::_exit(127) }
-}
-
-/// The order of these steps is the security argument: what needs rights comes before they are given
-/// up, and the filter is in place before any of the program's code runs.
-fn confine_and_execute(
-    context: &Context<'_>,
-    record: &mut Record,
-) -> Result<std::convert::Infallible, (Stage, Errno)> {
-    let plan = context.plan;
-    let during = |what| move |errno| (Stage::Setup(what), errno);
-
-    // Otherwise `kill(0, …)` would reach the launcher.
-    rustix::process::setpgid(None, None).map_err(during("start a process group"))?;
-    // Only a member of a PID namespace can mount its /proc. This one shows the run's processes,
-    // without its init, and nothing about the host.
-    let flags = MountFlags::RDONLY | MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
-    rustix::mount::mount(c"proc", c"/proc", c"proc", flags, c"subset=pid,hidepid=ptraceable")
-        .map_err(during("mount /proc"))?;
-    for &(resource, limit) in plan.rlimits {
-        rustix::process::setrlimit(resource, limit)
-            .map_err(|errno| (Stage::Rlimit(resource, limit.current.unwrap_or(u64::MAX)), errno))?;
-    }
-    if let Some((uid, gid)) = plan.identity {
-        rustix::thread::set_thread_groups(&[])
-            .and_then(|()| rustix::thread::set_thread_res_gid(gid, gid, gid))
-            .and_then(|()| rustix::thread::set_thread_res_uid(uid, uid, uid))
-            .map_err(during("give up root"))?;
-    }
-    rustix::thread::set_no_new_privs(true).map_err(during("renounce new privileges"))?;
-    record.listener =
-        Some(super::seccomp::install(plan.filter).map_err(during("install the seccomp filter"))?);
-
-    record.setup_time = super::time(ClockId::ThreadCPUTime);
-    if let Placement::Join(cgroups) = plan.placement {
-        for tasks in cgroups {
-            rustix::io::write(tasks, b"0").map_err(during("join the cgroup"))?;
-        }
-    }
-    record.started_at = super::monotonic_time();
-    let (argv, env) = (context.argv.as_ptr(), context.env.as_ptr());
-    // SAFETY: both lists end in a null pointer, and their strings are alive in the plan.
-    let result = unsafe { libc::syscall(libc::SYS_execve, *argv, argv, env, plan.exec_token) };
-    Err((Stage::Execute, super::check(result).err().unwrap_or(Errno::INVAL)))
 }
 
 fn explain(stage: Stage, errno: Errno, plan: &Plan<'_>) -> Error {
@@ -229,13 +153,15 @@ fn explain(stage: Stage, errno: Errno, plan: &Plan<'_>) -> Error {
             Error::setup(format!("cannot set the {resource:?} rlimit to {value}: {cause}"))
                 .with_remedy("raise the hard limit (see `ulimit -Ha`), or ask for less")
         }
-        Stage::Execute => {
-            let program = plan.argv.first().map(|path| path.to_string_lossy()).unwrap_or_default();
-            let kind = match errno {
-                Errno::NOENT | Errno::NOTDIR => ErrorKind::NotFound,
-                _ => ErrorKind::NotExecutable,
-            };
-            Error::new(kind, format!("cannot run {program}: {cause}"))
-        }
+        Stage::Execute => not_executed(&plan.argv[0], errno),
     }
+}
+
+pub(crate) fn not_executed(program: &CString, errno: Errno) -> Error {
+    let kind = match errno {
+        Errno::NOENT | Errno::NOTDIR => ErrorKind::NotFound,
+        _ => ErrorKind::NotExecutable,
+    };
+    let (program, cause) = (program.to_string_lossy(), io::Error::from(errno));
+    Error::new(kind, format!("cannot run {program}: {cause}"))
 }

@@ -2,10 +2,16 @@
 //!
 //! Apart from [`monotonic_time`], this is for launchers, and relies on their having one thread.
 
+pub(crate) mod confine;
 pub(crate) mod exec;
+pub(crate) mod identity;
+pub(crate) mod landlock;
 pub(crate) mod mount;
 pub(crate) mod process;
+pub(crate) mod ptrace;
+pub(crate) mod registers;
 pub(crate) mod seccomp;
+pub(crate) mod signals;
 
 use std::time::Duration;
 

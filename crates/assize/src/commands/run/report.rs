@@ -9,34 +9,36 @@ use rustix::fs::{AtFlags, Mode, OFlags, openat, unlinkat};
 use serde_json::{Value, json};
 
 use super::covers;
-use crate::commands::enforced_json;
+use super::explain::Denial;
+use crate::commands::{enforced_json, sampled};
 use crate::failure::{Failure, Result};
 
-/// Where the report will go. It is settled before the run, which may be able to write there too.
-pub struct Destination<'a> {
-    path: &'a Path,
+/// Where a file of ours will go. It is settled before the run, which may be able to write there too.
+pub struct Destination {
+    path: PathBuf,
     folder: File,
     is_exposed: bool,
 }
 
-impl<'a> Destination<'a> {
-    pub fn new(path: &'a Path, writable: &[PathBuf]) -> Result<Self> {
+impl Destination {
+    pub fn new(path: &Path, writable: &[PathBuf]) -> Result<Self> {
         let settle = || {
             let folder = std::path::absolute(path)?.with_file_name("").canonicalize()?;
-            Ok(Self { path, folder: File::open(&folder)?, is_exposed: covers(writable, &folder) })
+            // No run can write to /dev, and the names there are links that we have to follow.
+            let is_exposed = covers(writable, &folder) && folder != Path::new("/dev");
+            Ok(Self { path: path.into(), folder: File::open(&folder)?, is_exposed })
         };
         settle().map_err(|error| failure(path, &error))
     }
 
-    pub fn write(&self, report: &Report) -> Result<()> {
-        let text = format!("{:#}\n", report_json(report));
+    pub fn write(&self, text: &str) -> Result<()> {
         let written = self.create().and_then(|mut file| file.write_all(text.as_bytes()));
-        written.map_err(|error| failure(self.path, &error))
+        written.map_err(|error| failure(&self.path, &error))
     }
 
     fn create(&self) -> io::Result<File> {
         let (true, Some(name)) = (self.is_exposed, self.path.file_name()) else {
-            return File::create(self.path);
+            return File::create(&self.path);
         };
         // The run may have left a link or a FIFO there. Only a regular file is used again.
         let open = |flags| {
@@ -54,16 +56,16 @@ impl<'a> Destination<'a> {
 }
 
 fn failure(path: &Path, error: &io::Error) -> Failure {
-    Failure::io(format_args!("write the report {}", path.display()), error)
+    Failure::io(format_args!("write {}", path.display()), error)
 }
 
-fn report_json(report: &Report) -> Value {
+pub fn report_json(report: &Report, denials: Option<&[Denial]>) -> Value {
     let status = match report.status {
         Status::Exited => "exited",
         Status::TimeLimit => "time_limit",
         Status::WallLimit => "wall_limit",
         Status::MemoryLimit => "memory_limit",
-        Status::OutputLimit => "output_limit",
+        Status::OutputLimit | Status::ScratchLimit => "output_limit",
         Status::Forbidden(_) => "forbidden",
         _ => "signaled",
     };
@@ -71,8 +73,8 @@ fn report_json(report: &Report) -> Value {
         Status::Forbidden(violation) => Some(&violation.system_call),
         _ => None,
     };
-    json!({
-        "status": status,
+    let denial = |denial: &Denial| json!({ "access": denial.access, "target": denial.target });
+    json!({ "status": status,
         "exit_code": report.exit_code,
         "signal": report.signal,
         "system_call": system_call,
@@ -82,5 +84,7 @@ fn report_json(report: &Report) -> Value {
         "backend": report.enforcement.backend.to_string(),
         "accounting": report.enforcement.accounting.to_string(),
         "enforced": enforced_json(report.enforcement),
+        "sampled": sampled(report.enforcement),
+        "denied": denials.map(|denials| denials.iter().map(denial).collect::<Value>()),
     })
 }

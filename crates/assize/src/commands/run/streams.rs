@@ -9,8 +9,10 @@ use std::{env, thread};
 
 use assize_sandbox::{Command, Input, Output};
 
-pub fn connect(command: Command) -> io::Result<Command> {
-    let (stdout, stderr) = (duplicate(io::stdout())?, duplicate(io::stderr())?);
+/// If `stdout_is_ours`, all that the command prints goes to standard error.
+pub fn connect(command: Command, stdout_is_ours: bool) -> io::Result<Command> {
+    let stderr = duplicate(io::stderr())?;
+    let stdout = if stdout_is_ours { stderr.try_clone() } else { duplicate(io::stdout()) }?;
     let identity = |file: &File| file.metadata().map(|file| (file.dev(), file.ino()));
     // Where both lead to one place, one pipe keeps their order.
     let command = if identity(&stdout)? == identity(&stderr)? {

@@ -38,6 +38,8 @@ fn no_listener_hears_from_a_static_binary_even_in_a_writable_folder() {
         [tcp.local_addr(), udp.local_addr()].map(|address| address.unwrap().port().to_string());
     let command = [&*lab.compile("connect", CONNECT), &ports[0], &ports[1]];
     lab.run(&["--write", "."], &command).prints("");
+    lab.run(&["--write", ".", "--connect", &format!("127.0.0.2:{}", ports[1])], &command)
+        .prints("");
     assert_eq!(hear(), 0);
 
     assert_eq!(lab.unconfined(&command), "tcp\nudp\nunix\npair\n");

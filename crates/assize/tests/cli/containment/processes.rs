@@ -1,11 +1,13 @@
 use std::process::{Command, Stdio};
 use std::thread;
 
+use crate::host::{has_namespaces, is_filtered};
 use crate::lab::{Lab, eventually};
 
 #[test]
 fn a_run_is_never_root_and_has_no_capability() {
-    let script = "id -u; id -G; grep -E '^(CapEff|CapPrm|NoNewPrivs|Seccomp):' /proc/self/status";
+    let script =
+        "id -u; id -G; exec grep -E '^(CapEff|CapPrm|NoNewPrivs|Seccomp):' /proc/self/status";
     let ran = Lab::new().run(&[], &["sh", "-c", script]);
     let lines: Vec<_> = ran.ends("exited", 0).stdout.lines().collect();
     assert!(lines[..2].iter().flat_map(|ids| ids.split(' ')).all(|id| id != "0"), "{lines:?}");
@@ -96,12 +98,52 @@ fn neither_the_supervisor_nor_another_process_can_be_touched() {
     inside.prints("");
     assert_eq!(outside, "read\nlimit\npriority\naffinity\nsignal\n");
 
-    // PID 1 is aimed at only once the sandbox has shown that it is the run's own.
-    lab.run(&[], &["sh", "-c", "echo $$ $PPID /proc/[0-9]*"]).prints("2 0 /proc/2\n");
-    lab.run(&[], &[&program, "1"]).prints("");
-    lab.run(&[], &["sh", "-c", "[ $$ = 2 ] && kill -KILL 1 2>&-; sleep 0.1; echo alive"])
-        .prints("alive\n");
-    lab.run(&[], &["sh", "-c", "[ $$ = 2 ] && kill -TERM 0"]).ends("signaled", 143);
+    let script = r#"exec "$0" $PPID"#;
+    if !has_namespaces() {
+        // Its parent is its launcher.
+        lab.run(&["--read", &program], &["sh", "-c", script, &program]).prints("");
+    } else {
+        // PID 1 is aimed at only once the sandbox has shown that it is the run's own.
+        lab.run(&[], &["sh", "-c", "echo $$ $PPID /proc/[0-9]*"]).prints("2 0 /proc/2\n");
+        lab.run(&[], &[&program, "1"]).prints("");
+        lab.run(&[], &["sh", "-c", "[ $$ = 2 ] && kill -KILL 1 2>&-; sleep 0.1; echo alive"])
+            .prints("alive\n");
+    }
+    let own_group = lab.compile("group", "if (getpgrp() == getpid()) kill(0, SIGTERM);");
+    lab.run(&[], &[&own_group]).ends("signaled", 143);
+}
+
+#[test]
+fn another_run_cannot_be_touched_and_a_runs_own_children_can() {
+    let lab = Lab::new();
+    let (sleeper, program) = (lab.compile("sleeper", "sleep(60);"), lab.compile(
+        "signal",
+        r#"int pid = argc > 1 ? atoi(argv[1]) : fork(); if (!pid) _exit(sleep(60));
+        TRY("kill", kill(pid, SIGCONT)); TRY("tkill", syscall(SYS_tkill, pid, SIGCONT));
+        TRY("tgkill", syscall(SYS_tgkill, pid, pid, SIGCONT)); TRY("queue", sigqueue(pid, SIGCONT, (union sigval){0}));
+        if (argc > 1) { TRY("group", kill(-pid, SIGCONT)); TRY("owner", fcntl(1, F_SETOWN, pid)); TRY("join", setpgid(0, pid)); }"#,
+    ));
+    let mut neighbour = lab.command(&["run", &sleeper]).spawn().unwrap();
+    let find = || lab.processes().into_iter().find(|(_, line)| line.starts_with(&sleeper));
+    eventually(|| find().is_some());
+    let ran = lab.run(&[], &[&program, &find().unwrap().0.to_string()]);
+    neighbour.kill().and_then(|()| neighbour.wait()).unwrap();
+    ran.prints("");
+    lab.run(&[], &[&program]).prints("kill\ntkill\ntgkill\nqueue\n");
+}
+
+#[test]
+fn tasks_that_start_all_at_once_are_held_at_the_limit_too() {
+    let lab = Lab::new();
+    // At most 64 processes, even with no limit. Each reports once it has stopped forking.
+    let code = r#"int p[2], n = 0, first = getpid(); char c; pipe(p); for (int i = 0; i < 6; i++) fork();
+        write(p[1], "x", 1); close(p[1]); if (getpid() != first) _exit(sleep(60));
+        while (read(p[0], &c, 1) > 0) n++; printf("%d", n);"#;
+    let program = lab.compile("burst", code);
+    let count: u32 =
+        lab.run(&["--processes", "20"], &[&program]).ends("exited", 0).stdout.parse().unwrap();
+    assert!((10..=20).contains(&count), "{count}");
+    lab.run(&["--processes", "99"], &[&program]).prints("64");
 }
 
 #[test]
@@ -119,6 +161,14 @@ fn ignoring_signals_or_stopping_does_not_put_off_the_deadline() {
 }
 
 #[test]
+fn a_stopped_child_stays_stopped_until_it_is_continued() {
+    let lab = Lab::new();
+    let code = r#"int status, pid = fork(); if (!pid) { raise(SIGSTOP); _exit(write(1, "2", 1)); }
+        waitpid(pid, &status, WUNTRACED); usleep(100000); write(1, "1", WIFSTOPPED(status)); kill(pid, SIGCONT); wait(0);"#;
+    lab.run(&[], &[&lab.compile("stop", code)]).prints("12");
+}
+
+#[test]
 fn a_forbidden_call_ends_the_run_and_is_named() {
     let lab = Lab::new();
     // Each is harmless if it is made: its arguments are invalid, or it affects only the caller.
@@ -130,14 +180,18 @@ fn a_forbidden_call_ends_the_run_and_is_named() {
         ("mount", "syscall(SYS_mount, 0, 0, 0, 0, 0)"),
         ("add_key", "syscall(SYS_add_key, 0, 0, 0, 0, 0)"),
     ] {
-        let program = lab.compile("call", &format!("{call}; printf(\"survived\");"));
+        let program = lab.compile("call", &format!(r#"printf({call} < 0 ? "refused" : "made");"#));
         let ran = lab.run(&[], &[&program]);
+        if is_filtered() && ran.stdout == "refused" {
+            assert_eq!(lab.unconfined(&[&program]), "refused");
+            continue;
+        }
         assert_eq!(
             (&ran.ends("forbidden", 137).json["system_call"], &*ran.stdout),
             (&name.into(), "")
         );
         assert!(ran.stderr.contains(name));
-        assert_eq!(lab.unconfined(&[&program]), "survived");
+        assert_ne!(lab.unconfined(&[&program]), "");
     }
 }
 
@@ -148,7 +202,7 @@ fn calls_that_runtimes_probe_for_seem_not_to_exist() {
         for (int i = 0; i < 3; i++) printf("%d", syscall(calls[i], 0, 0) < 0 && errno == ENOSYS);"#;
     let program = lab.compile("probe", code);
     lab.run(&[], &[&program]).prints("111");
-    assert_ne!(lab.unconfined(&[&program]), "111");
+    assert!(is_filtered() || lab.unconfined(&[&program]) != "111");
 }
 
 #[cfg(target_arch = "x86_64")]

@@ -26,11 +26,11 @@ pub(super) struct Home {
 impl Home {
     /// Returns in a new process, which is PID 1 of a namespace that holds all its runs. However it
     /// dies, the kernel then kills them.
-    pub fn enter() -> Result<Self> {
+    pub fn enter(host_network: bool) -> Result<Self> {
         check_kernel()?;
         // If the host runs out of memory, runs should be the first to go. They inherit this.
         fs::write("/proc/self/oom_score_adj", "1000").step("adjust the OOM score")?;
-        let identity = make_namespaces().map_err(|error| match error.remedy() {
+        let identity = make_namespaces(host_network).map_err(|error| match error.remedy() {
             Some(_) => error,
             None => error.with_remedy(
                 "allow user namespaces (the sysctls user.max_user_namespaces, \
@@ -39,7 +39,7 @@ impl Home {
             ),
         })?;
         sys::process::continue_in_child().step("enter the PID namespace")?;
-        // A session of our own has no terminal, and its own share of the processors.
+        // The first one's id would mean nothing in the new namespace.
         rustix::process::setsid().step("start a session")?;
         rustix::system::sethostname(b"sandbox").step("set the host name")?;
         rustix::process::umask(Mode::from_raw_mode(0o022));
@@ -71,7 +71,7 @@ impl Home {
         // namespace, even we could not join it then.
         set_dumpable_behavior(DumpableBehavior::Dumpable).step("reach the run's init")?;
         let init = Sleeper::start(UnshareFlags::NEWPID).step("make a PID namespace")?;
-        move_into_link_name_space(init.process.as_fd(), Some(LinkNameSpaceType::ProcessID))
+        move_into_link_name_space(init.pidfd.as_fd(), Some(LinkNameSpaceType::ProcessID))
             .step("enter the run's PID namespace")?;
         set_dumpable_behavior(DumpableBehavior::NotDumpable).step("protect the run's init")?;
         Ok(init)
@@ -101,10 +101,10 @@ fn check_kernel() -> Result<()> {
         .with_remedy(format!("use Linux {major}.{minor} or later")))
 }
 
-fn make_namespaces() -> Result<Identity> {
+fn make_namespaces(host_network: bool) -> Result<Identity> {
     let identity = Identity::establish()?;
-    let kinds =
-        UnshareFlags::NEWNS | UnshareFlags::NEWNET | UnshareFlags::NEWUTS | UnshareFlags::NEWPID;
+    let mut kinds = UnshareFlags::NEWNS | UnshareFlags::NEWUTS | UnshareFlags::NEWPID;
+    kinds.set(UnshareFlags::NEWNET, !host_network);
     sys::process::unshare(kinds).step("make namespaces")?;
     // The host's mounts keep reaching us, and ours never reach the host.
     let one_way = MountPropagationFlags::DOWNSTREAM | MountPropagationFlags::REC;

@@ -1,19 +1,18 @@
 //! Whose rights a run has. It never has root's.
 
 use std::fs;
-use std::ops::Range;
+
 use std::os::fd::OwnedFd;
 
 use rustix::process::{Gid, Uid, getegid, geteuid};
-use rustix::rand::{GetRandomFlags, getrandom};
+
 use rustix::thread::{CapabilitySet, UnshareFlags};
 
 use crate::Error;
 use crate::error::{Result, Step};
+use crate::identity::{SPARE_IDS, pick, require_capabilities};
 use crate::sys::process::{Sleeper, unshare};
 
-/// Ids that neither distributions nor container managers hand out.
-const SPARE_IDS: Range<u32> = 0x7100_0000..0x7F00_0000;
 /// Any id but 0 will do inside a user namespace: executing a program then drops all capabilities.
 const ID_INSIDE: u32 = 1000;
 
@@ -33,11 +32,10 @@ impl Identity {
             fs::read_to_string("/proc/self/uid_map").unwrap_or_else(|_| "0 0 4294967295".into());
         let map: Vec<u32> = map.split_whitespace().filter_map(|word| word.parse().ok()).collect();
         if uid.is_root() && map == [0, 0, u32::MAX] {
-            check_capabilities()?;
-            let mut random = [0; 4];
-            getrandom(&mut random, GetRandomFlags::empty()).step("choose a uid")?;
-            let spare = u32::from_ne_bytes(random) % (SPARE_IDS.end - SPARE_IDS.start);
-            return Ok(Self::Spare(SPARE_IDS.start + spare));
+            use CapabilitySet as Can;
+            let to_watch = Can::SYS_PTRACE | Can::KILL | Can::DAC_OVERRIDE;
+            require_capabilities(Can::SYS_ADMIN | Can::SETUID | Can::SETGID | to_watch)?;
+            return pick(SPARE_IDS).map(Self::Spare);
         }
         if map.chunks(3).any(|range| range.starts_with(&[uid.as_raw(), 0])) {
             return Err(Error::setup("this user namespace has no uid to give a run but root's")
@@ -76,29 +74,10 @@ impl Identity {
     }
 }
 
-/// Root in a container may lack the rights to watch and to kill a run of another uid.
-fn check_capabilities() -> Result<()> {
-    let needed = CapabilitySet::SYS_ADMIN
-        | CapabilitySet::SYS_PTRACE
-        | CapabilitySet::KILL
-        | CapabilitySet::SETUID
-        | CapabilitySet::SETGID
-        | CapabilitySet::DAC_OVERRIDE;
-    let held = rustix::thread::capabilities(None).step("read our capabilities")?.effective;
-    let missing: Vec<_> = (needed - held).iter_names().map(|(name, _)| name).collect();
-    if missing.is_empty() {
-        return Ok(());
-    }
-    Err(Error::setup(format!("root lacks the capabilities {} here", missing.join(", ")))
-        .with_remedy(
-            "start Assize as an ordinary user where user namespaces are allowed, or add them",
-        ))
-}
-
 /// A user namespace for an id-mapped mount, in which the files of `owner` appear to be `id`'s.
 pub(super) fn mapping(owner: (u32, u32), id: u32) -> Result<OwnedFd> {
     let holder = Sleeper::start(UnshareFlags::NEWUSER).step("make a user namespace")?;
-    let pid = holder.process.pid().as_raw_nonzero().to_string();
+    let pid = holder.process.id().to_string();
     write_maps(&pid, (owner.0, id), (owner.1, id))?;
     Ok(fs::File::open(format!("/proc/{pid}/ns/user")).step("open a user namespace")?.into())
 }

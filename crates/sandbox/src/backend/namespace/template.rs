@@ -1,11 +1,10 @@
 //! Mount namespaces that hold only what a policy grants. Making one is slow and copying it is
 //! quick, so a launcher keeps its latest few. No run ever enters a template itself.
 
-use std::collections::VecDeque;
-use std::fs;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use rustix::fs::{CWD, FileType, Mode, mkdirat, mknodat, symlinkat};
 use rustix::mount::{
@@ -15,63 +14,34 @@ use rustix::thread::{LinkNameSpaceType, UnshareFlags, move_into_link_name_space}
 
 use super::home::Home;
 use super::identity::{self, Identity};
-use super::layout::{Access, Bind, Entry, Layout};
+use crate::backend::layout::{Access, Entry, Layout, Tree};
 use crate::error::{Result, Step};
-use crate::policy::Grant;
-use crate::sys;
-
-const KEPT: usize = 4;
-const SCRATCH_FILES: u32 = 16_384;
-
-pub(super) struct Templates {
-    sampled: bool,
-    latest_first: VecDeque<Template>,
-}
-
-impl Templates {
-    pub fn new(sampled: bool) -> Self {
-        Self { sampled, latest_first: VecDeque::new() }
-    }
-
-    /// The launcher must be at home, and may be anywhere afterwards.
-    pub fn get(&mut self, grants: &[Grant], home: &Home) -> Result<&Template> {
-        let key = Key::new(grants);
-        let kept = self.latest_first.iter().position(|template| template.key == key);
-        let template = match kept.and_then(|index| self.latest_first.remove(index)) {
-            Some(template) => template,
-            None => Template::build(key, Layout::new(grants, self.sampled)?, home)?,
-        };
-        self.latest_first.push_front(template);
-        self.latest_first.truncate(KEPT);
-        Ok(&self.latest_first[0])
-    }
-}
-
-/// Grants, and the files that their paths lead to now. A mount holds on to its file, so a path that
-/// has been replaced needs a new template.
-#[derive(PartialEq)]
-struct Key(Vec<(Grant, Option<(u64, u64)>)>);
-
-impl Key {
-    fn new(grants: &[Grant]) -> Self {
-        let file = |path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
-        Self(grants.iter().map(|grant| (grant.clone(), file(&grant.path))).collect())
-    }
-}
+use crate::policy::Files;
+use crate::scratch::MOST_FILES;
+use crate::{Error, Scratch, sys};
 
 pub(super) struct Template {
-    key: Key,
-    layout: Layout,
+    pub layout: Rc<Layout>,
+    scratch: &'static Path,
     namespace: OwnedFd,
 }
 
 impl Template {
-    fn build(key: Key, layout: Layout, home: &Home) -> Result<Self> {
+    /// The launcher must be at home, and is in the template afterwards. `sampled` says that no cgroup
+    /// meters the runs' memory.
+    pub fn build(files: &Files, sampled: bool, home: &Home) -> Result<Self> {
+        let mut layout = Layout::new(files)?;
+        let scratch = place_scratch(&mut layout)?;
         sys::process::unshare(UnshareFlags::NEWNS).step("make a mount namespace")?;
         let mut trees = Vec::new();
         for (path, entry) in &layout.entries {
-            if let Entry::Mount(bind) = entry {
-                trees.push((path, detached_bind(bind, home.identity)?));
+            if let Entry::Tree(tree) = entry {
+                // Mapping /dev/zero makes shared memory that sampling cannot see. /dev/full reads as
+                // zeros too, and cannot be mapped.
+                let is_zero = sampled && path == Path::new("/dev/zero");
+                let source = if is_zero { Path::new("/dev/full") } else { path };
+                trees
+                    .push((path, detached_bind(source, tree, home.identity, layout.unrestricted)?));
             }
         }
         // A user namespace may mount /proc only where one is mounted already. Each run covers this.
@@ -88,35 +58,51 @@ impl Template {
             .step("switch to the sandbox's root")?;
         sys::mount::restrict(root.as_fd(), MountAttrFlags::MOUNT_ATTR_RDONLY, false)
             .step("make the sandbox's root read-only")?;
-        Ok(Self { key, layout, namespace: home.current_mounts()? })
+        drop(trees);
+        Ok(Self { layout: Rc::new(layout), scratch, namespace: home.current_mounts()? })
     }
 
-    /// Moves the launcher into a new copy, and into the scratch folder there, which it returns.
-    pub fn enter_copy(&self, scratch_bytes: u64, identity: Identity) -> Result<OwnedFd> {
+    /// Moves the launcher into a new copy, and returns the scratch folder there.
+    pub fn enter_copy(&self, scratch_bytes: u64, identity: Identity) -> Result<Scratch> {
         move_into_link_name_space(self.namespace.as_fd(), Some(LinkNameSpaceType::Mount))
             .and_then(|()| sys::process::unshare(UnshareFlags::NEWNS))
             .step("copy the mount namespace")?;
 
         // The scratch folder is about to cover the grants that lie beneath it, so carry them over.
-        let at = self.layout.scratch;
+        let at = self.scratch;
         let mut carried = Vec::new();
         for (path, entry) in &self.layout.entries {
-            let outermost = || self.layout.mount_above(path).is_none();
-            if matches!(entry, Entry::Mount(_)) && path.starts_with(at) && outermost() {
+            let outermost = || self.layout.tree_above(path).is_none();
+            if matches!(entry, Entry::Tree(_)) && path.starts_with(at) && outermost() {
                 carried.push((path, clone_tree(path)?));
             }
         }
 
         // To tmpfs, a size of 0 means no limit.
         let (size, id) = (scratch_bytes.max(1).to_string(), identity.id().to_string());
-        let files = SCRATCH_FILES.to_string();
+        let files = MOST_FILES.to_string();
         let options =
             [("size", &*size), ("nr_inodes", &files), ("uid", &id), ("gid", &id), ("mode", "700")];
         let scratch = new_filesystem("tmpfs", &options)?;
         attach(&scratch, CWD, at)?;
         furnish(&scratch, at, &self.layout, &carried)?;
-        rustix::process::fchdir(&scratch).step("enter the scratch folder")?;
-        Ok(scratch)
+        Ok(Scratch::mounted(scratch, at))
+    }
+}
+
+/// The scratch folder is both `/tmp` and `/dev/shm`, unless the policy grants the host's.
+fn place_scratch(layout: &mut Layout) -> Result<&'static Path> {
+    let (tmp, shm) = (Path::new("/tmp"), Path::new("/dev/shm"));
+    if let Some(Entry::Folder | Entry::Listed) = layout.entries.get(tmp) {
+        layout.entries.entry(shm.into()).or_insert_with(|| Entry::Link(tmp.into()));
+        Ok(tmp)
+    } else if let Entry::Folder | Entry::Listed =
+        layout.entries.entry(shm.into()).or_insert(Entry::Folder)
+    {
+        Ok(shm)
+    } else {
+        Err(Error::setup("cannot grant both /tmp and /dev/shm")
+            .with_remedy("one of them has to be the scratch folder: grant a folder inside it"))
     }
 }
 
@@ -132,15 +118,16 @@ fn furnish(
     };
     let mode = Mode::from_raw_mode(0o755);
     for (path, entry) in &layout.entries {
-        let Some(name) = relative(path).filter(|_| layout.mount_above(path).is_none()) else {
+        let Some(name) = relative(path).filter(|_| layout.tree_above(path).is_none()) else {
             continue;
         };
         match entry {
             Entry::Link(target) => symlinkat(target, root, name),
-            Entry::Mount(bind) if !bind.file.is_dir() => {
+            Entry::Name => mknodat(root, name, FileType::RegularFile, Mode::empty(), 0),
+            Entry::Tree(tree) if !tree.file.is_dir() => {
                 mknodat(root, name, FileType::RegularFile, mode, 0)
             }
-            Entry::Mount(_) | Entry::Folder => mkdirat(root, name, mode),
+            Entry::Tree(_) | Entry::Folder | Entry::Listed => mkdirat(root, name, mode),
         }
         .step(format_args!("make {} in the sandbox", path.display()))?;
     }
@@ -152,9 +139,14 @@ fn furnish(
     Ok(())
 }
 
-fn detached_bind(bind: &Bind, identity: Identity) -> Result<OwnedFd> {
-    let path = bind.source.display();
-    let tree = clone_tree(&bind.source)?;
+/// With `best_effort`, what the run's uid cannot be given access to is bound all the same.
+fn detached_bind(
+    source: &Path,
+    bind: &Tree,
+    identity: Identity,
+    best_effort: bool,
+) -> Result<OwnedFd> {
+    let (path, tree) = (source.display(), clone_tree(source)?);
     let mut flags = MountAttrFlags::MOUNT_ATTR_NOSUID;
     flags.set(MountAttrFlags::MOUNT_ATTR_RDONLY, bind.access != Access::Write);
     flags.set(MountAttrFlags::MOUNT_ATTR_NODEV, bind.access != Access::Device);
@@ -168,7 +160,7 @@ fn detached_bind(bind: &Bind, identity: Identity) -> Result<OwnedFd> {
             sys::mount::map_ids(tree.as_fd(), mapping.as_fd())
                 .step(format_args!("give the run's uid access to {path}"))
         });
-        if let (Err(error), false) = (lent, bind.is_open_to_all()) {
+        if let (Err(error), false) = (lent, best_effort || bind.is_open_to_all()) {
             return Err(error.with_remedy(
                 "its filesystem has no id-mapped mounts: open the path to other users with chmod, \
                  or start Assize as an ordinary user",

@@ -1,21 +1,51 @@
-//! Reading what a run left in its scratch folder. All of it is hostile.
+//! A run's scratch folder, and reading what it left there. All of that is hostile.
+
+mod gauge;
+mod on_host;
 
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
 use rustix::fs::{Dir, FileType, Mode, OFlags, openat};
 
+use rustix::process::{Gid, Uid};
+
+pub(crate) use self::gauge::{Gauge, Level, MOST_FILES};
+pub(crate) use self::on_host::sweep;
+
 const DEEPEST: usize = 32;
 
 /// The scratch folder of a run that has ended. Dropping it frees the folder.
 #[derive(Debug)]
-pub struct Scratch(pub(crate) OwnedFd);
+pub struct Scratch {
+    pub(crate) folder: OwnedFd,
+    /// Where the run finds it.
+    pub(crate) path: PathBuf,
+    /// Whether it is a folder of the host's, and not a tmpfs that goes with its last descriptor.
+    pub(crate) is_ours_to_remove: bool,
+}
 
 impl Scratch {
+    pub(crate) fn mounted(folder: OwnedFd, path: &Path) -> Self {
+        Self { folder, path: path.into(), is_ours_to_remove: false }
+    }
+
+    /// A new file, for the run that has yet to start.
+    pub(crate) fn create(&self, name: &str, owner: Option<(Uid, Gid)>) -> io::Result<File> {
+        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
+        let file = openat(&self.folder, name, flags, Mode::from_raw_mode(0o644))?;
+        rustix::fs::fchown(&file, owner.map(|(uid, _)| uid), owner.map(|(_, gid)| gid))?;
+        Ok(file.into())
+    }
+
+    pub(crate) fn as_fd(&self) -> BorrowedFd<'_> {
+        self.folder.as_fd()
+    }
+
     /// Opens a regular file by its relative path. A link anywhere on the way, or any other kind of
     /// file, is an error. It never blocks.
     pub fn open(&self, path: impl AsRef<Path>) -> io::Result<File> {
@@ -48,7 +78,7 @@ impl Scratch {
 
     fn descend(&self, path: &Path) -> io::Result<OwnedFd> {
         let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        let mut current = openat(&self.0, ".", flags, Mode::empty())?;
+        let mut current = openat(&self.folder, ".", flags, Mode::empty())?;
         for (depth, component) in path.components().enumerate() {
             let (Component::Normal(name), 0..DEEPEST) = (component, depth) else {
                 let problem = "the path leaves the scratch folder, or is nested too deeply";

@@ -1,7 +1,8 @@
-//! Reading an operator's TOML file.
+//! Parsing a TOML file that somebody has written.
 
-use assize_model::{Diagnostic, decode_text};
 use serde::de::DeserializeOwned;
+
+use crate::{Diagnostic, decode_text};
 
 /// Parses the contents of `file`, however an editor saved them. A fault names its line.
 pub fn parse_toml<T: DeserializeOwned>(

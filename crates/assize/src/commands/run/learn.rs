@@ -1,0 +1,85 @@
+//! `assize run --learn`: the smallest policy under which a command can do again what it has done.
+
+use std::collections::BTreeSet;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use assize_model::{Endpoint, Hosts, Permissions};
+use assize_sandbox::{Access, Attempt, FileAccess};
+
+use super::plan::{Plan, base_policy};
+
+/// Every run can pass through these, and has its own of the last two.
+const ALWAYS_THERE: &[&str] = &["/", "/etc", "/usr", "/usr/local", "/dev/shm", "/tmp"];
+/// Runtimes look at the machine here, and do without.
+const NEVER_NEEDED: &[&str] = &["/dev", "/proc", "/sys"];
+/// A run that may connect has its own way to find hosts.
+const RESOLVER: &[&str] = &["/etc/gai.conf", "/etc/host.conf", "/etc/hosts", "/etc/resolv.conf"];
+const DNS_PORT: u16 = 53;
+
+type Paths = BTreeSet<PathBuf>;
+
+pub fn policy(attempts: &[Attempt], plan: &Plan<'_>) -> Permissions {
+    let used = |wanted: FileAccess| -> Paths {
+        let paths = attempts.iter().filter_map(|attempt| match &attempt.access {
+            Access::File(how, path) if *how == wanted && attempt.allowed => Some(path.clone()),
+            _ => None,
+        });
+        paths.filter(|path| !NEVER_NEEDED.iter().any(|top| path.starts_with(top))).collect()
+    };
+    let made = used(FileAccess::MakeOrRemove);
+    let is_own_work = |path: &Path| path.ancestors().any(|above| made.contains(above));
+    let folders = made.iter().filter_map(|path| path.parent()).map(Path::to_owned);
+    let mut write: Paths = folders.chain(used(FileAccess::Write)).collect();
+    write.retain(|path| path.exists() && !is_own_work(path) && !is_always_there(path));
+    let write = outermost(&write);
+
+    let base = base_policy();
+    // A link that leads into the base is not part of it.
+    let in_base =
+        |path: &Path| path.ancestors().take(2).all(|path| base.grant_covering(path).is_some());
+    let is_needed = |path: &PathBuf| {
+        let is_given = *path == plan.program || RESOLVER.iter().any(|file| path == Path::new(file));
+        let is_written = path.ancestors().any(|above| write.contains(above));
+        let is_base = base.grant_covering(path) == Some(path) || in_base(path);
+        path.exists() && !is_given && !is_written && !is_base && !is_own_work(path)
+    };
+    let needed = |how| used(how).into_iter().filter(is_needed).collect::<Paths>();
+    let (mut read, mut list) = (needed(FileAccess::Read), needed(FileAccess::List));
+    for path in needed(FileAccess::Look).into_iter().rev() {
+        let leads_on = read.iter().chain(&list).chain(&write).any(|other| other.starts_with(&path));
+        let is_listed = path.parent().is_some_and(|folder| list.contains(folder));
+        if !leads_on && !is_listed && !is_always_there(&path) && !plan.program.starts_with(&path) {
+            if path.is_dir() { &mut list } else { &mut read }.insert(path);
+        }
+    }
+
+    let starts_programs = attempts.iter().any(|attempt| attempt.access == Access::Program);
+    Permissions {
+        read: read.into_iter().collect(),
+        list: list.into_iter().collect(),
+        write: write.into_iter().collect(),
+        connect: attempts.iter().filter_map(connection).collect(),
+        env: plan.permissions.env.clone(),
+        processes: if starts_programs { plan.permissions.processes } else { Some(NonZeroU32::MIN) },
+        ..Permissions::default()
+    }
+}
+
+fn is_always_there(path: &Path) -> bool {
+    ALWAYS_THERE.iter().any(|folder| path == Path::new(folder))
+}
+
+fn outermost(paths: &Paths) -> Paths {
+    let is_inside = |path: &PathBuf| path.ancestors().skip(1).any(|above| paths.contains(above));
+    paths.iter().filter(|path| !is_inside(path)).cloned().collect()
+}
+
+fn connection(attempt: &Attempt) -> Option<Endpoint> {
+    match attempt.access {
+        Access::Connect(to) if ![0, DNS_PORT].contains(&to.port()) => {
+            Some(Endpoint { hosts: Hosts::Range(to.ip().into()), ports: to.port()..=to.port() })
+        }
+        _ => None,
+    }
+}
