@@ -33,6 +33,8 @@ pub(crate) struct Task(PathBuf);
 pub(crate) struct CpuTime {
     pub own: Duration,
     pub reaped_children: Duration,
+    /// The part of both that was spent in the kernel.
+    pub system: Duration,
 }
 
 /// What the scheduler has given one thread.
@@ -105,11 +107,11 @@ impl Task {
     pub fn cpu_time(&self) -> Option<CpuTime> {
         let fields = self.stat()?;
         let ticks = |index: usize| fields.get(index)?.parse::<u64>().ok();
-        let user_and_system = |index| {
-            let ticks = ticks(index)? + ticks(index + 1)?;
+        let sum = |first, second| {
+            let ticks = ticks(first)? + ticks(second)?;
             Some(Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()))
         };
-        Some(CpuTime { own: user_and_system(11)?, reaped_children: user_and_system(13)? })
+        Some(CpuTime { own: sum(11, 12)?, reaped_children: sum(13, 14)?, system: sum(12, 14)? })
     }
 
     pub fn scheduling(&self) -> Option<Scheduling> {

@@ -1,17 +1,21 @@
 //! The programs and problems that the measures use.
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-use assize_sandbox::{Accounting, Sandbox};
+use assize_sandbox::{Accounting, Backend, Sandbox};
 use tempfile::TempDir;
 
 use crate::Result;
 
 const PROGRAMS: &[(&str, &str)] = &[
     ("bare", include_str!("programs/bare.c")),
+    ("compute", include_str!("programs/compute.c")),
+    ("opens", include_str!("programs/opens.c")),
+    ("writes", include_str!("programs/writes.c")),
     ("copy", include_str!("programs/copy.c")),
     ("empty", include_str!("programs/empty.c")),
     ("spin", include_str!("programs/spin.c")),
@@ -27,16 +31,20 @@ limits:
   output: 2048
 ";
 
-pub struct Fixture(TempDir);
+pub struct Fixture {
+    folder: TempDir,
+    pub backend: Backend,
+}
 
 impl Fixture {
-    pub fn new() -> Result<Self> {
+    pub fn new(backend: Backend) -> Result<Self> {
         // The temporary folder may be in memory, which would spoil the measure of ours.
-        let fixture = Self(tempfile::tempdir_in("/var/tmp")?);
+        let fixture = Self { folder: tempfile::tempdir_in("/var/tmp")?, backend };
+        fs::set_permissions(&fixture.folder, Permissions::from_mode(0o755))?;
         for (name, source) in PROGRAMS {
             fs::write(fixture.source(name), source)?;
         }
-        for name in ["bare", "empty"] {
+        for name in ["bare", "compute", "empty", "opens", "writes"] {
             let mut gcc = Command::new("gcc");
             output(
                 gcc.args(["-O2", "-static", "-o"])
@@ -48,7 +56,7 @@ impl Fixture {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn source(&self, name: &str) -> PathBuf {
@@ -73,7 +81,9 @@ impl Fixture {
         let binary = std::env::var_os("CARGO_BIN_EXE_assize");
         let mut command = Command::new(binary.unwrap_or(env!("CARGO_BIN_EXE_assize").into()));
         command.args(["judge", "--jobs", "1"]).arg(problem).arg(self.source(program));
-        command.env("XDG_CACHE_HOME", self.path("cache"));
+        command
+            .env("XDG_CACHE_HOME", self.path("cache"))
+            .env("ASSIZE_BACKEND", self.backend.to_string());
         command
     }
 
@@ -81,7 +91,11 @@ impl Fixture {
     pub fn sandbox(&self) -> Result<Sandbox> {
         let wanted = std::env::var("ASSIZE_ACCOUNTING").unwrap_or_default();
         let kind = Accounting::ALL.iter().filter(|kind| kind.to_string() == wanted);
-        Ok(kind.fold(Sandbox::builder(), |builder, &kind| builder.accounting(kind)).build()?)
+        Ok(kind
+            .fold(Sandbox::builder().backend(self.backend), |builder, &kind| {
+                builder.accounting(kind)
+            })
+            .build()?)
     }
 
     /// The mean seconds of a fork, exec and wait of an empty static program.

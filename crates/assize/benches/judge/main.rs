@@ -1,11 +1,14 @@
 //! Measures Assize against baselines in the same run, and prints each figure beside its target.
 //!
 //! `cargo bench -p assize [-- NAME…]` runs the measures whose names are given, or all of them.
-//! `ASSIZE_ACCOUNTING=sampling` measures that kind of accounting.
+//! `ASSIZE_BACKEND` and `ASSIZE_ACCOUNTING` choose one backend and one kind of accounting.
 
 mod accuracy;
+mod backends;
 mod fixture;
 mod overhead;
+
+use assize_sandbox::Backend;
 
 use self::fixture::Fixture;
 
@@ -13,6 +16,10 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Measure = fn(&Fixture) -> Result<Figure>;
 
 const MEASURES: &[(&str, Measure)] = &[
+    ("fresh-run", backends::fresh_run),
+    ("computing", backends::computing),
+    ("small-writes", backends::small_writes),
+    ("opening", backends::opening_files),
     ("back-to-back", overhead::back_to_back),
     ("after-idle", overhead::after_idle_gaps),
     ("bapctools", overhead::against_bapctools),
@@ -32,18 +39,29 @@ fn main() -> Result<()> {
     assize_sandbox::init();
 
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let fixture = Fixture::new()?;
-    println!("accounting: {}", fixture.sandbox()?.enforcement().accounting);
-    for (name, measure) in MEASURES {
-        if !wanted.is_empty() && !wanted.iter().any(|wanted| wanted == name) {
-            continue;
-        }
-        match measure(&fixture) {
-            Ok(Figure { what, value, target, met }) => {
-                let result = if met { "met" } else { "MISSED" };
-                println!("{name:13} {what}: {value}; target {target}: {result}");
+    let chosen = std::env::var("ASSIZE_BACKEND").ok().filter(|name| name != "auto");
+    for &backend in Backend::ALL
+        .iter()
+        .filter(|one| chosen.as_ref().is_none_or(|name| one.to_string() == *name))
+    {
+        let fixture = Fixture::new(backend)?;
+        match fixture.sandbox() {
+            Ok(sandbox) => println!("\n{backend}, with {}", sandbox.enforcement().accounting),
+            Err(error) => {
+                println!("\n{backend} NOT MEASURED: {error}");
+                continue;
             }
-            Err(error) => println!("{name:13} NOT MEASURED: {error}"),
+        }
+        let is_wanted =
+            |name: &str| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name);
+        for (name, measure) in MEASURES.iter().filter(|(name, _)| is_wanted(name)) {
+            match measure(&fixture) {
+                Ok(Figure { what, value, target, met }) => {
+                    let result = if met { "met" } else { "MISSED" };
+                    println!("{name:13} {what}: {value}; target {target}: {result}");
+                }
+                Err(error) => println!("{name:13} NOT MEASURED: {error}"),
+            }
         }
     }
     Ok(())

@@ -11,17 +11,9 @@ use assize_judge::{
 };
 use assize_model::Verdict;
 
+use crate::backends::against_bare;
 use crate::fixture::{Fixture, seconds};
 use crate::{Figure, Result, compare};
-
-fn per_test(what: &'static str, [ours, bare, ratio]: [f64; 3]) -> Figure {
-    let value = format!(
-        "{ratio:.2}× a bare fork and exec ({:.0} µs against {:.0})",
-        ours * 1e6,
-        bare * 1e6
-    );
-    Figure { what, value, target: "at most 4×", met: ratio <= 4.0 }
-}
 
 pub fn back_to_back(fixture: &Fixture) -> Result<Figure> {
     let (one, thousand) = (fixture.problem("one", 1)?, fixture.problem("thousand", 1000)?);
@@ -30,7 +22,7 @@ pub fn back_to_back(fixture: &Fixture) -> Result<Figure> {
             - seconds(&mut fixture.judge(&one, "sum"))?;
         Ok((extra / 999.0, fixture.bare(1000, 0)?))
     })?;
-    Ok(per_test("one more tiny test", medians))
+    Ok(against_bare("one more tiny test", fixture.backend, medians))
 }
 
 /// The binary cannot be made to pause between tests, so this calls its engine, and sleeps whenever
@@ -50,7 +42,9 @@ pub fn after_idle_gaps(fixture: &Fixture) -> Result<Figure> {
         secrets: Vec::new(),
         ceiling: Default::default(),
     };
-    let engine = Engine::new(fixture.sandbox()?, languages, workspace, settings);
+    let sandbox = fixture.sandbox()?;
+    sandbox.admit(workspace.path())?;
+    let engine = Engine::new(sandbox, languages, workspace, settings);
     let cancel = &Cancel::default();
     let problem = engine.prepare(loaded.package, &loaded.files, Job { cancel, events: &drop })?;
 
@@ -73,7 +67,7 @@ pub fn after_idle_gaps(fixture: &Fixture) -> Result<Figure> {
         let (_, busy) = clock.into_inner()?;
         Ok((busy.as_secs_f64() / TESTS as f64, fixture.bare(TESTS, GAP_MS)?))
     })?;
-    Ok(per_test("one more tiny test after 50 ms", medians))
+    Ok(against_bare("one more tiny test after 50 ms", fixture.backend, medians))
 }
 
 /// Needs `bt`, from `pip install bapctools`, and the `pypy3` that it insists on.

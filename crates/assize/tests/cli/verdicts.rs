@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::host::has_cgroup;
 use crate::lab::{Lab, MIB, ROOMY, assert_says, c};
 
 fn java(body: &str) -> String {
@@ -201,7 +202,9 @@ fn a_small_run_after_a_large_one_reports_little_memory() {
     let lab = Lab::with_problem("");
     lab.write("problem/submissions/accepted/Main.java", java("byte[] some = new byte[100 << 20];"));
     let ran = lab.judge("a.c", c("puts(\"42\");"), &["--jobs", "1"]);
-    assert!(mebibytes(ran.gets("AC")) <= 2, "{}", ran.stdout);
+    // A resident peak begins at the size of the launcher, which is larger in a debug build.
+    let most = if has_cgroup() { 2 } else { 5 };
+    assert!(mebibytes(ran.gets("AC")) <= most, "{}", ran.stdout);
     assert!(ran.stderr.contains("The time limit is"), "{}", ran.stderr);
 }
 

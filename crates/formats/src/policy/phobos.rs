@@ -120,7 +120,10 @@ impl Reader<'_> {
             ["allow", target] => target,
             // That is the default.
             ["deny", "*"] => return Ok(()),
-            _ => return Ok(self.ignored(entry, line)),
+            _ => {
+                self.ignored(entry, line);
+                return Ok(());
+            }
         };
         let (hosts, ports) = target.rsplit_once(':').unwrap_or((target, "*"));
         if hosts.starts_with("*.") {

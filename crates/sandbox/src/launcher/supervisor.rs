@@ -31,6 +31,8 @@ pub(super) struct Supervisor<'a> {
     kill_when_starved: bool,
     /// How long the run has waited for our answers.
     mediation_time: Duration,
+    /// The most time in the kernel that its processes have shown.
+    system_time: Duration,
     /// The peak of what no cgroup limits: a scratch folder on disk, with the largest process.
     scratch_memory: u64,
     scratch_overflowed: bool,
@@ -50,6 +52,7 @@ impl<'a> Supervisor<'a> {
             socket,
             kill_when_starved: false,
             mediation_time: Duration::ZERO,
+            system_time: Duration::ZERO,
             scratch_memory: 0,
             scratch_overflowed: false,
         }
@@ -68,6 +71,7 @@ impl<'a> Supervisor<'a> {
             self.sample()?;
         }
         let (exit, last) = self.tree.end()?;
+        self.system_time = self.system_time.max(exit.system_time);
         let usage = self.meter.total(&last, &exit)?;
         let usage = self.adjust(usage, &last);
 
@@ -142,8 +146,24 @@ impl<'a> Supervisor<'a> {
         Ok(self.adjust(usage, &snapshot))
     }
 
-    /// A scratch folder on the host has no size of its own, and counts as memory all the same.
     fn adjust(&mut self, usage: Usage, snapshot: &Snapshot) -> Usage {
+        let cpu_time = usage.cpu_time.saturating_sub(self.cost_of_stops(snapshot));
+        Usage { cpu_time, ..self.with_scratch(usage, snapshot) }
+    }
+
+    /// Stopping for the supervisor takes time in the kernel, which is not the run's own. It is about
+    /// half of what we spend on answering. Only system time is forgiven, so stops buy no computing.
+    fn cost_of_stops(&mut self, snapshot: &Snapshot) -> Duration {
+        if self.mediation_time < SHORTEST_PAUSE {
+            return Duration::ZERO;
+        }
+        let times = snapshot.pids.iter().filter_map(|&pid| Task::process(pid).cpu_time());
+        self.system_time = self.system_time.max(times.map(|time| time.system).sum());
+        self.system_time.min(self.mediation_time / 2)
+    }
+
+    /// A scratch folder on the host has no size of its own, and counts as memory all the same.
+    fn with_scratch(&mut self, usage: Usage, snapshot: &Snapshot) -> Usage {
         let (level, limits) = (snapshot.scratch, &self.tree.limits);
         if self.tree.census.is_some() {
             self.scratch_overflowed |= level.bytes > limits.scratch || level.is_uncountable;

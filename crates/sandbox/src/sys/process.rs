@@ -62,6 +62,8 @@ pub(crate) struct Exit {
     pub code: Option<i32>,
     pub signal: Option<i32>,
     pub cpu_time: Duration,
+    /// The part of that which was spent in the kernel.
+    pub system_time: Duration,
     pub peak_resident: u64,
 }
 
@@ -100,6 +102,7 @@ fn wait(target: c_int) -> Result<(u32, Wait)> {
         code: libc::WIFEXITED(status).then(|| libc::WEXITSTATUS(status)),
         signal: libc::WIFSIGNALED(status).then(|| libc::WTERMSIG(status)),
         cpu_time: duration(usage.ru_utime) + duration(usage.ru_stime),
+        system_time: duration(usage.ru_stime),
         peak_resident: (usage.ru_maxrss as u64) << 10,
     };
     Ok((id, Wait::Ended(exit)))

@@ -56,7 +56,10 @@ fn run(args: &Args, host: &Host) -> Result<u8> {
     }
     if let Some(file) = policy_file.filter(|_| report.status != Status::Killed) {
         let text = assize_formats::policy_toml(&learn::policy(&attempts, &plan));
-        file.map_or_else(|| Ok(terminal::out(text.trim_end())), |file| file.write(&text))?;
+        match file {
+            Some(file) => file.write(&text)?,
+            None => terminal::out(text.trim_end()),
+        }
         if !report.success() {
             terminal::caution(
                 "the command failed, so the policy may lack what it would have used next",
