@@ -7,6 +7,7 @@ use std::process::Stdio;
 use std::thread;
 use std::time::Duration;
 
+use assize_sandbox::{Command, Policy};
 use serde_json::Value;
 
 use crate::fixture::{Fixture, output};
@@ -47,6 +48,25 @@ pub fn memory(fixture: &Fixture) -> Result<Figure> {
         value: format!("{:+.2} MiB (at worst {:+.2})", usual / MIB, largest / MIB),
         target: "within 2 MiB",
         met: largest.abs() <= 2.0 * MIB,
+    })
+}
+
+/// How far past its limit a program gets that does nothing but touch memory.
+pub fn overshoot(fixture: &Fixture) -> Result<Figure> {
+    const LIMIT: u64 = 256 << 20;
+    let (sandbox, hog) = (fixture.sandbox()?, fixture.path("hog"));
+    let policy = Policy::empty().read(&hog).memory_bytes(LIMIT);
+    let excess = |_| {
+        let report = sandbox.spawn(&policy, Command::new(&hog))?.wait()?.report;
+        Ok(report.memory_bytes.saturating_sub(LIMIT) as f64 / MIB)
+    };
+    let excesses = (0..21).map(excess).collect::<Result<Vec<_>>>()?;
+    let largest = excesses.iter().copied().fold(0.0, f64::max);
+    Ok(Figure {
+        what: "memory touched past a limit of 256 MiB",
+        value: format!("{:.0} MiB (at worst {largest:.0})", median(excesses)),
+        target: "under 64 MiB",
+        met: largest < 64.0,
     })
 }
 

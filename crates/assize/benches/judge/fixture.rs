@@ -14,6 +14,7 @@ use crate::Result;
 const PROGRAMS: &[(&str, &str)] = &[
     ("bare", include_str!("programs/bare.c")),
     ("compute", include_str!("programs/compute.c")),
+    ("hog", include_str!("programs/hog.c")),
     ("opens", include_str!("programs/opens.c")),
     ("writes", include_str!("programs/writes.c")),
     ("copy", include_str!("programs/copy.c")),
@@ -44,7 +45,7 @@ impl Fixture {
         for (name, source) in PROGRAMS {
             fs::write(fixture.source(name), source)?;
         }
-        for name in ["bare", "compute", "empty", "opens", "writes"] {
+        for name in ["bare", "compute", "empty", "hog", "opens", "writes"] {
             let mut gcc = Command::new("gcc");
             output(
                 gcc.args(["-O2", "-static", "-o"])

@@ -25,6 +25,7 @@ const MEASURES: &[(&str, Measure)] = &[
     ("bapctools", overhead::against_bapctools),
     ("cpu", accuracy::cpu_time),
     ("memory", accuracy::memory),
+    ("overshoot", accuracy::overshoot),
     ("large-output", accuracy::own_memory),
 ];
 

@@ -15,6 +15,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use self::container::Container;
+pub(crate) use self::container::host_memory;
 use crate::error::Result;
 use crate::launcher::Snapshot;
 use crate::sys::confine::Placement;
@@ -95,7 +96,7 @@ impl Source {
 
 /// How much memory all runs together can have: the host's, or most of our container's.
 pub(crate) fn memory_available() -> u64 {
-    Container::find().map_or_else(container::host_memory, |container| container.room)
+    Container::find().map_or_else(host_memory, |container| container.room)
 }
 
 /// What a run has used so far.

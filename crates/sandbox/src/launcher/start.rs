@@ -22,7 +22,7 @@ use crate::sys::confine::{Placement, Plan};
 use crate::sys::exec::Executor;
 use crate::sys::signals::Lifeline;
 use crate::wire::{Job, Setup};
-use crate::{Accounting, Backend, Error, sys};
+use crate::{Accounting, Backend, Error, accounting, sys};
 
 const OPEN_FILES: u64 = 1024;
 const QUEUED_SIGNALS: u64 = 1024;
@@ -158,7 +158,9 @@ fn rlimits(limits: &Limits, walls: &Walls) -> Vec<(Resource, Rlimit)> {
         fixed(resource, value.min(getrlimit(resource).maximum.unwrap_or(value)))
     };
     // Programs often raise their own stack limit. The memory limit holds them all the same.
-    let whole_memory = Rlimit { current: Some(limits.memory), ..getrlimit(Resource::Stack) };
+    // Each thread gets a stack of this size too, and the kernel refuses one that the host could not hold.
+    let stack = limits.memory.min(accounting::host_memory() / 2);
+    let whole_memory = Rlimit { current: Some(stack), ..getrlimit(Resource::Stack) };
     let mut rlimits = vec![
         limits.stack.map_or((Resource::Stack, whole_memory), |stack| fixed(Resource::Stack, stack)),
         fixed(Resource::Fsize, limits.largest_file()),
