@@ -43,7 +43,9 @@ fn a_script_that_imports_its_neighbour_is_learnt_onto_standard_output() {
     lab.write("code/main.py", "import answer");
     lab.write("code/answer.py", "print(42)");
     lab.write("code/key.txt", "");
-    let command = ["python3", "-B", "code/main.py"];
+    // With its cache filled, Python only looks at the source.
+    lab.unconfined(&["/usr/bin/python3", "code/main.py"]);
+    let command = ["/usr/bin/python3", "code/main.py"];
     let ran = lab.run(&["--learn"], &command);
     assert!(ran.stderr.ends_with("42\n") && ran.stdout.ends_with("processes = 1\n"), "{ran:?}");
     assert!(!ran.stdout.contains("key.txt"), "{ran:?}");

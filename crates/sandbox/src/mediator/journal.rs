@@ -78,7 +78,7 @@ impl Journal {
         }
         let kind = place.and_then(|place| place.kind);
         let access = match usage {
-            Use::Look => FileAccess::Look,
+            Use::Look | Use::Hold => FileAccess::Look,
             Use::Make if kind.is_some() => FileAccess::Look,
             Use::Read if kind.is_some_and(|kind| kind.is_dir()) => FileAccess::List,
             Use::Read | Use::Execute => FileAccess::Read,

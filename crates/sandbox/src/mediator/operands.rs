@@ -8,6 +8,8 @@ use crate::channel::Call;
 pub(super) enum Use {
     /// Its metadata is read, or it becomes the current folder.
     Look,
+    /// It is opened with `O_PATH`.
+    Hold,
     Read,
     Execute,
     Write,
@@ -57,7 +59,7 @@ impl Operand {
     fn opened(self, flags: i32) -> Self {
         let has = |wanted| flags & wanted == wanted;
         let (usage, is_new) = match () {
-            () if has(libc::O_PATH) => (Use::Read, false),
+            () if has(libc::O_PATH) => (Use::Hold, false),
             () if has(libc::O_CREAT | libc::O_EXCL) => (Use::Make, true),
             () if has(libc::O_CREAT) => (Use::WriteOrMake, false),
             () if flags & (libc::O_ACCMODE | libc::O_TRUNC) != 0 => (Use::Write, false),

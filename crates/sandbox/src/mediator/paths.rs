@@ -109,19 +109,17 @@ impl Mediator<'_> {
     fn permits(&self, place: &Place, usage: Use) -> Result<()> {
         let sight = self.view.sight(&place.real);
         let needed = match (usage, place.kind) {
+            (Use::Change, _) if place.is_nameless => return Err(Errno::ACCESS),
             // Whichever descriptor the path leads to by then, the run was allowed to read it.
-            (Use::Look | Use::Read | Use::Execute | Use::Write | Use::WriteOrMake, _)
-                if place.is_nameless =>
-            {
-                return Ok(());
-            }
+            _ if place.is_nameless => return Ok(()),
             (Use::Make, Some(_)) => return Err(Errno::EXIST),
             (Use::Remove, _) if self.view.holds_a_grant(&place.real) => return Err(Errno::BUSY),
             (Use::Make | Use::Remove | Use::WriteOrMake, None) => Sight::Everything,
             (_, None) => return Err(Errno::NOENT),
             (Use::Look, _) => Sight::Outline,
-            (Use::Read, Some(kind)) if kind.is_dir() => Sight::Names,
-            (Use::Read | Use::Execute, _) => Sight::Contents,
+            (Use::Hold, Some(kind)) if kind.is_symlink() || !self.checks_paths() => Sight::Outline,
+            (Use::Read | Use::Hold, Some(kind)) if kind.is_dir() => Sight::Names,
+            (Use::Read | Use::Hold | Use::Execute, _) => Sight::Contents,
             (Use::Write | Use::WriteOrMake, _) => Sight::Device,
             (Use::Change | Use::Remove, _) => Sight::Everything,
         };

@@ -36,8 +36,11 @@ pub fn policy(attempts: &[Attempt], plan: &Plan<'_>) -> Permissions {
 
     let base = base_policy();
     // A link that leads into the base is not part of it.
-    let in_base =
-        |path: &Path| path.ancestors().take(2).all(|path| base.grant_covering(path).is_some());
+    let in_base = |path: &Path| {
+        let is_covered = |path| base.grant_covering(path).is_some();
+        let is_direct = path.canonicalize().is_ok_and(|real| real == path);
+        is_covered(path) && (is_direct || path.parent().is_some_and(is_covered))
+    };
     let is_needed = |path: &PathBuf| {
         let is_given = *path == plan.program || RESOLVER.iter().any(|file| path == Path::new(file));
         let is_written = path.ancestors().any(|above| write.contains(above));
@@ -48,8 +51,8 @@ pub fn policy(attempts: &[Attempt], plan: &Plan<'_>) -> Permissions {
     let (mut read, mut list) = (needed(FileAccess::Read), needed(FileAccess::List));
     for path in needed(FileAccess::Look).into_iter().rev() {
         let leads_on = read.iter().chain(&list).chain(&write).any(|other| other.starts_with(&path));
-        let is_listed = path.parent().is_some_and(|folder| list.contains(folder));
-        if !leads_on && !is_listed && !is_always_there(&path) && !plan.program.starts_with(&path) {
+
+        if !leads_on && !is_always_there(&path) && !plan.program.starts_with(&path) {
             if path.is_dir() { &mut list } else { &mut read }.insert(path);
         }
     }
