@@ -1,9 +1,9 @@
 //! Holding what a problem asks for against the most that the operator allows.
 
 use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use assize_model::{Diagnostic, Permissions, Problem, Seconds};
+use assize_model::{Diagnostic, Limits, Permissions, Problem, Seconds};
 use assize_sandbox::Policy;
 
 /// Other programs are as well confined as the first, so a problem needs no leave for a few.
@@ -21,7 +21,16 @@ impl Ceiling<'_> {
     /// The problem's request, with what the operator imposes on every submission.
     pub fn settle(&self) -> Result<Permissions> {
         let (operator, request) = (self.operator, &self.problem.definition.request);
-        self.check_paths()?;
+        let request = &Permissions {
+            read: self.real_paths("read", &request.read, &[&operator.read, &operator.write])?,
+            list: self.real_paths(
+                "list",
+                &request.list,
+                &[&operator.read, &operator.write, &operator.list],
+            )?,
+            write: self.real_paths("write", &request.write, &[&operator.write])?,
+            ..request.clone()
+        };
         self.check_limits()?;
         for endpoint in &request.connect {
             if !operator.connect.iter().any(|allowed| allowed.covers(endpoint)) {
@@ -60,8 +69,14 @@ impl Ceiling<'_> {
         if processes > operator.processes.map_or(PROCESSES, u32::from) {
             return self.refuse(format_args!("for {processes} processes"), "processes");
         }
+        // Compilers and validators may always have what they usually get.
+        let usual = Limits::default().build;
+        let tools = [limits.build, limits.validation];
+        let time = tools.iter().map(|tool| tool.time).filter(|&time| time > usual.time).max();
+        let memory = tools.iter().map(|tool| tool.memory).filter(|&size| size > usual.memory).max();
+        let output = tools.iter().map(|tool| tool.output).filter(|&size| size > usual.output).max();
         for (key, asked, most) in [
-            ("time", Some(self.problem.time_limit), operator.time),
+            ("time", time.max(Some(self.problem.time_limit)), operator.time),
             ("wall", request.wall, operator.wall),
         ] {
             if let Some((asked, _)) = asked.zip(most).filter(|(asked, most)| asked > most) {
@@ -69,8 +84,8 @@ impl Ceiling<'_> {
             }
         }
         for (key, asked, most) in [
-            ("memory", Some(limits.memory), operator.memory),
-            ("output_limit", Some(limits.output), operator.output_limit),
+            ("memory", memory.max(Some(limits.memory)), operator.memory),
+            ("output_limit", output.max(Some(limits.output)), operator.output_limit),
             ("stack", request.stack, operator.stack),
             ("scratch", request.scratch, operator.scratch),
         ] {
@@ -81,45 +96,37 @@ impl Ceiling<'_> {
         Ok(())
     }
 
-    /// Paths are compared by where they lead, so that neither a link nor `..` climbs out.
-    fn check_paths(&self) -> Result {
-        let (operator, request) = (self.operator, &self.problem.definition.request);
-        let readable = [&operator.read[..], &operator.write].concat();
-        let listable = [&readable[..], &operator.list].concat();
-        for (key, paths, allowed) in [
-            ("read", &request.read, &readable),
-            ("list", &request.list, &listable),
-            ("write", &request.write, &operator.write),
-        ] {
-            for path in paths {
-                // One answer for both, so that a problem's author cannot probe the host's files.
-                let Some(real) = path.canonicalize().ok().filter(|real| {
-                    let is_system =
-                        key != "write" && Policy::system().grant_covering(real).is_some();
-                    (is_system || lies_in(real, allowed)) && !lies_in(real, &operator.hide)
-                }) else {
-                    return self.refuse(format_args!("to {key} {}", path.display()), key);
-                };
-                // A submission could swap it for a link, which the next test's grant would follow.
-                if path
-                    .ancestors()
-                    .skip(1)
-                    .chain(real.parent())
-                    .any(|above| lies_in(above, &request.write))
-                {
-                    let message = format!(
-                        "this problem asks for {}, inside a folder that it writes",
+    /// Where the paths lead, if that is within `allowed`. Only that is granted: a link could lead
+    /// elsewhere for another process, or later.
+    fn real_paths(
+        &self,
+        key: &str,
+        paths: &[PathBuf],
+        allowed: &[&Vec<PathBuf>],
+    ) -> Result<Vec<PathBuf>> {
+        let is_system =
+            |real: &Path| key != "write" && Policy::system().grant_covering(real).is_some();
+        let is_allowed = |real: &PathBuf| {
+            (is_system(real) || allowed.iter().any(|folders| lies_in(real, folders)))
+                && !lies_in(real, &self.operator.hide)
+        };
+        let real_path = |path: &PathBuf| {
+            let climbs = path.components().any(|step| step == Component::ParentDir);
+            match path.canonicalize().ok().filter(|real| !climbs && is_allowed(real)) {
+                // The same answer as for a missing path, so that a problem cannot probe the host.
+                None => self.refuse(format_args!("to {key} {}", path.display()), key),
+                Some(real) if real == *path || is_system(&real) => Ok(real),
+                Some(real) => Err(Diagnostic::new(
+                    &self.problem.definition.name,
+                    format!(
+                        "this problem asks for {}, which passes through a link",
                         path.display()
-                    );
-                    return Err(Diagnostic::new(
-                        &self.problem.definition.name,
-                        message,
-                        "ask for that folder alone",
-                    ));
-                }
+                    ),
+                    format!("ask for {}", real.display()),
+                )),
             }
-        }
-        Ok(())
+        };
+        paths.iter().map(real_path).collect()
     }
 }
 

@@ -42,7 +42,9 @@ impl Executable {
         {
             self.grants = toolchain.grant(Policy::system()).read(self.folder.path());
         }
-        self.grants = permit(self.grants, permissions)?;
+        // A link in a shared folder could redirect what another submission is granted there.
+        self.grants =
+            permit(self.grants, permissions)?.symbolic_links(permissions.write.is_empty());
         if let Some(tasks) = permissions.child_programs() {
             self.grants = self.grants.tasks(tasks.saturating_add(self.language.run.threads));
         }

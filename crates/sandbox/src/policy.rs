@@ -140,6 +140,7 @@ pub(crate) struct Limits {
     pub file_size: Option<u64>,
     pub tasks: u32,
     pub child_programs: bool,
+    pub symbolic_links: bool,
 }
 
 impl Limits {
@@ -164,6 +165,7 @@ impl Policy {
             file_size: None,
             tasks: 64,
             child_programs: false,
+            symbolic_links: true,
         };
         let (files, network, extra_calls) = Default::default();
         Self { files, network, extra_calls, limits, any_time: false }
@@ -330,6 +332,13 @@ impl Policy {
     /// Whether the run may fork and execute other programs. Where it may not, trying ends it.
     pub fn child_programs(mut self, allowed: bool) -> Self {
         self.limits.child_programs = allowed;
+        self
+    }
+
+    /// Whether the run may make symbolic links, as it may at first. One that is left in a writable grant
+    /// can redirect a grant that another run has inside that folder.
+    pub fn symbolic_links(mut self, allowed: bool) -> Self {
+        self.limits.symbolic_links = allowed;
         self
     }
 

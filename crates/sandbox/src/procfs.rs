@@ -2,13 +2,22 @@
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{fs, io};
 
 use syscalls::Sysno;
+
+/// How much of `maps` is read at one time. Honest runs have a hundredth of this.
+pub(crate) const MAPS_BUDGET: u64 = 16 << 20;
+
+/// Holes take no room, and what a filesystem sets aside beyond the end is not the run's doing.
+pub(crate) fn size_on_disk(length: u64, blocks: u64) -> u64 {
+    (blocks * 512).min(length.next_multiple_of(rustix::param::page_size() as u64))
+}
 
 /// The numbered entries of a folder: the processes of `/proc`, or the threads of one.
 pub(crate) fn numbered(folder: impl AsRef<Path>) -> Vec<u32> {
@@ -156,12 +165,16 @@ impl Task {
     }
 
     /// The inode and the path of each file that is mapped. `None` where the process hides them, by
-    /// having executed a file that it cannot read.
-    fn mappings(&self) -> Option<Vec<(u64, PathBuf)>> {
-        let maps = match fs::read(self.0.join("maps")) {
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return None,
-            other => other.unwrap_or_default(),
-        };
+    /// having executed a file that it cannot read, or where their list has more than `budget` bytes.
+    fn mappings(&self, budget: &mut u64) -> Option<Vec<(u64, PathBuf)>> {
+        let mut maps = Vec::new();
+        let read = File::open(self.0.join("maps"))
+            .and_then(|file| file.take(*budget).read_to_end(&mut maps));
+        *budget -= maps.len() as u64;
+        if *budget == 0 || read.is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
+        {
+            return None;
+        }
         let mapping = |line: &[u8]| {
             let mut fields = line.splitn(6, |&byte| byte == b' ').skip(4);
             let inode = str::from_utf8(fields.next()?).ok()?.parse().ok()?;
@@ -172,15 +185,16 @@ impl Task {
     }
 
     pub fn mapped_files(&self) -> Option<Vec<PathBuf>> {
-        let mut files: Vec<_> = self.mappings()?.into_iter().map(|(_, path)| path).collect();
+        let mut files: Vec<_> =
+            self.mappings(&mut { MAPS_BUDGET })?.into_iter().map(|(_, path)| path).collect();
         files.dedup();
         Some(files)
     }
 
     /// The inodes of the mapped files that have been removed from `folder`.
-    pub fn nameless_mappings(&self, folder: &Path) -> Option<Vec<u64>> {
+    pub fn nameless_mappings(&self, folder: &Path, budget: &mut u64) -> Option<Vec<u64>> {
         let removed =
-            self.mappings()?.into_iter().filter(|(_, path)| is_removed_from(folder, path));
+            self.mappings(budget)?.into_iter().filter(|(_, path)| is_removed_from(folder, path));
         Some(removed.map(|(inode, _)| inode).collect())
     }
 
@@ -193,7 +207,8 @@ impl Task {
             fs::read_link(link).map_or(true, |path| is_removed_from(folder, &path))
         };
         let files = links.filter(is_wanted).filter_map(|link| fs::metadata(link).ok());
-        files.map(|file| (file.ino(), file.blocks() * 512)).collect()
+        let nameless = files.filter(|file| file.is_file() && file.nlink() == 0);
+        nameless.map(|file| (file.ino(), size_on_disk(file.len(), file.blocks()))).collect()
     }
 
     /// The name of the system call that a thread is in: empty if it is running, and `None` if it has

@@ -1,6 +1,6 @@
 //! Each limit holds, however a program tries to get around it, and no sooner than it should.
 
-use crate::host::has_namespaces;
+use crate::host::{has_cgroup, has_namespaces};
 use crate::lab::{Lab, MIB};
 
 /// Each takes about 200 MiB, and keeps it for a moment.
@@ -12,7 +12,12 @@ const HOARDS: &[(&str, &str)] = &[
         r#"static char b[1 << 20]; for (int i = 0; i < 200; i++) { int f = creat("file", 0600); unlink("file"); write(f, b, sizeof b); }"#,
     ),
     (
-        "scratch files in a closed folder",
+        "scratch files that one thread holds",
+        r#"static char b[1 << 20]; void *fill(void *x) { syscall(SYS_close_range, ~0U, ~0U, 2);
+            for (int i = 0; i < 200; i++) { int f = creat("file", 0600); unlink("file"); write(f, b, sizeof b); } sleep(1); return x; }
+        pthread_t t; pthread_create(&t, 0, fill, 0); pthread_join(t, 0);"#,
+    ),
+    ( "scratch files in a closed folder",
         r#"static char b[1 << 20]; mkdir("d", 0300); int f = creat("d/file", 0); for (int i = 0; i < 200; i++) write(f, b, sizeof b); close(f);"#,
     ),
     ("shared mappings",
@@ -111,6 +116,18 @@ fn cpu_time_counts_every_thread_and_process() {
         );
         lab.run(&["--time", "0.4", "--wall", "50"], &[&program]).ends("time_limit", 124);
         lab.run(&["--time", "2", "--wall", "50"], &[&program]).ends("exited", 0);
+    }
+}
+
+#[test]
+fn brief_children_that_nobody_waits_for_count_unless_they_can_only_be_sampled() {
+    let lab = Lab::new();
+    let code = "signal(SIGCHLD, SIG_IGN); for (int i = 0; i < 200; i++) { if (!fork()) { while (clock() < 4000) {} _exit(0); } wait(0); }";
+    let ran = lab.run(&["--time", "0.4", "--wall", "50"], &[&lab.compile("brief", code)]);
+    if has_namespaces() && !has_cgroup() {
+        assert_eq!(ran.json["enforced"]["cpu_time"], "sampling");
+    } else {
+        ran.ends("time_limit", 124);
     }
 }
 

@@ -121,7 +121,7 @@ impl Reader<'_> {
             if any(&writing) { [&reading[..], &writing].concat() } else { reading.to_vec() };
         let Some(path) = self.expand(name)?.filter(|_| any(&granted)) else { return Ok(()) };
         let Some(path) = self.foreign_path(&path, None) else { return Ok(()) };
-        if !path.exists() {
+        if !self.may_exist(&path) {
             self.warn(
                 None,
                 format!("{name} is not granted: it does not exist"),
@@ -141,7 +141,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// `None` for a place that every run has already.
+    /// `None` for the JDK and the scratch folder, which a Java run has already.
     fn expand(&self, name: &str) -> Result<Option<PathBuf>> {
         if name == "*" {
             return Ok(Some("/".into()));

@@ -92,6 +92,11 @@ impl Reader<'_> {
         }
     }
 
+    /// A problem is not told what the host has, and may be judged on another.
+    fn may_exist(&self, path: &Path) -> bool {
+        matches!(self.origin, Origin::Scratch) || path.exists()
+    }
+
     /// Like [`Reader::absolute`], for formats whose tools pass over what cannot be granted.
     fn foreign_path(&mut self, path: &Path, line: Option<u64>) -> Option<PathBuf> {
         let path = self.absolute(path, line)?;

@@ -79,13 +79,13 @@ impl Reader<'_> {
 
     fn path(&mut self, section: &str, path: &Path, line: u64) {
         let Some(path) = self.foreign_path(path, Some(line)) else { return };
-        let permissions = &mut self.policy.permissions;
+        let (exists, permissions) = (self.may_exist(&path), &mut self.policy.permissions);
         match section {
             "write" => {
                 self.policy.files_to_make.push(path.clone());
                 permissions.write.push(path);
             }
-            "hide" | "tmpfs" if path.exists() && path != Path::new("/tmp") => {
+            "hide" | "tmpfs" if exists && path != Path::new("/tmp") => {
                 let message =
                     format!("{} is hidden, and not replaced by an empty folder", path.display());
                 permissions.hide.push(path);
@@ -95,7 +95,7 @@ impl Reader<'_> {
                     "a run can write to its scratch folder, $TMPDIR or /tmp",
                 );
             }
-            "readonly" | "read" if path.exists() => permissions.read.push(path),
+            "readonly" | "read" if exists => permissions.read.push(path),
             _ => {}
         }
     }

@@ -121,6 +121,9 @@ pub(crate) trait Meter {
     /// Counts memory that no sample would see. A cgroup sees all of it.
     fn note_shared_mapping(&mut self, _bytes: u64) {}
 
+    /// Counts a process that may have lived between two samples.
+    fn note_ended(&mut self, _pid: u32, _cpu_time: Duration) {}
+
     /// The final figures, once every process has gone.
     fn total(&mut self, run: &Snapshot, exit: &Exit) -> Result<Usage>;
 }

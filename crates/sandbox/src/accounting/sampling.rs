@@ -112,6 +112,10 @@ impl Meter for Sampler {
         self.shared_mappings = self.shared_mappings.saturating_add(bytes);
     }
 
+    fn note_ended(&mut self, pid: u32, cpu_time: Duration) {
+        self.last_seen.insert(pid, cpu_time);
+    }
+
     fn total(&mut self, run: &Snapshot, exit: &Exit) -> Result<Usage> {
         self.cpu_time = self.cpu_time.max(exit.cpu_time);
         self.peak = self.peak.max(exit.peak_resident).max(self.outside_processes(run));

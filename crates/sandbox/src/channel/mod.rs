@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
+use rustix::process::{Pid, Signal};
 use syscalls::Sysno;
 
 pub(crate) use self::tracer::{PAGES, Tracer};
@@ -51,8 +52,13 @@ pub(crate) enum Event {
     /// The first process has ended. It is not reaped, so that its id is not used again.
     Exited,
     Held(Call),
-    /// A thread has finished its call, or has died. Only a tracer tells.
+    /// A thread has finished its call. Only a tracer tells.
     Passed(u32),
+    /// An orphan or a tracee has died. If it is a process, it had used this much CPU time.
+    Ended {
+        thread: u32,
+        cpu_time: Option<Duration>,
+    },
     /// A process has a new program, and waits for [`Channel::release`]. Only a tracer tells.
     Executed {
         process: u32,
@@ -142,36 +148,40 @@ impl<'a> Channel<'a> {
     /// Reaps an orphan, or deals with a tracee's stop.
     fn collect(&mut self, id: u32, ended: bool) -> Result<Option<Event>> {
         if ended {
+            let cpu_time = sys::process::cpu_time_of(id);
             Child::reap(id).step("reap a process")?;
+            if let Means::Tracer(tracer) = &mut self.means {
+                tracer.forget(id);
+            }
+            return Ok(Some(Event::Ended { thread: id, cpu_time }));
         }
-        let Means::Tracer(tracer) = &mut self.means else { return Ok(None) };
-        if ended {
-            tracer.forget(id);
-            return Ok(Some(Event::Passed(id)));
+        match (&mut self.means, Child::take_stop(id)) {
+            (Means::Tracer(tracer), Some(stop)) => Ok(or_kill(id, tracer.stopped(id, stop))),
+            _ => Ok(None),
         }
-        let Some(stop) = Child::take_stop(id) else { return Ok(None) };
-        unless_killed(tracer.stopped(id, stop)).step("trace the run")
     }
 
     pub fn answer(&mut self, call: &Call, reply: Reply) -> Result<()> {
-        match (&mut self.means, reply) {
-            (Means::Tracer(tracer), reply) => unless_killed(tracer.answer(call.thread, reply)),
-            (Means::Listener(listener), reply) => {
-                let result = match reply {
-                    Reply::Proceed => None,
-                    Reply::Return(result) => Some(result),
-                    Reply::Substitute(..) => Some(Err(Errno::ACCESS)),
-                };
-                sys::seccomp::answer(listener.as_fd(), call.id, result)
+        let listener = match &mut self.means {
+            Means::Listener(listener) => listener,
+            Means::Tracer(tracer) => {
+                or_kill(call.thread, tracer.answer(call.thread, reply));
+                return Ok(());
             }
-        }
-        .step("answer a system call")
+        };
+        let result = match reply {
+            Reply::Proceed => None,
+            Reply::Return(result) => Some(result),
+            Reply::Substitute(..) => Some(Err(Errno::ACCESS)),
+        };
+        sys::seccomp::answer(listener.as_fd(), call.id, result).step("answer a system call")
     }
 
-    /// Lets a process run the program that it has just executed.
-    pub fn release(&mut self, process: u32) -> Result<()> {
-        let Means::Tracer(tracer) = &mut self.means else { return Ok(()) };
-        unless_killed(tracer.release(process)).step("trace the run")
+    /// Lets a process run the program that it has just executed, or else kills it.
+    pub fn release(&mut self, process: u32, may_run: bool) {
+        if let Means::Tracer(tracer) = &mut self.means {
+            or_kill(process, if may_run { tracer.release(process) } else { Err(Errno::ACCESS) });
+        }
     }
 
     /// Reads the caller's memory, up to `length` bytes or to a byte for which `is_end` holds.
@@ -224,6 +234,14 @@ impl<'a> Channel<'a> {
     }
 }
 
-fn unless_killed<T: Default>(result: Result<T, Errno>) -> Result<T, Errno> {
-    if matches!(result, Err(Errno::SRCH)) { Ok(T::default()) } else { result }
+/// A tracee can make requests fail, as by loading a register with what cannot be written back. It is
+/// then stopped in an unknown state, and must not go on.
+fn or_kill<T: Default>(thread: u32, result: Result<T, Errno>) -> T {
+    if let (Err(errno), Some(thread)) = (&result, Pid::from_raw(thread as i32))
+        && *errno != Errno::SRCH
+    {
+        // This fails only if it has been killed already.
+        let _ = rustix::process::kill_process(thread, Signal::KILL);
+    }
+    result.unwrap_or_default()
 }

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use rustix::io::{Errno, Result};
-use rustix::process::{Pid, Signal};
+
 use syscalls::Sysno;
 
 use super::{Argument, Call, Event, Reply};
@@ -111,8 +111,7 @@ impl Tracer {
             Some(State::Mapping(mut original)) => {
                 if *Registers::read(thread)?.result() != PAGES.start {
                     // Only a program made for the purpose has something there already.
-                    let process = Pid::from_raw(thread as i32).ok_or(Errno::SRCH)?;
-                    return rustix::process::kill_process(process, Signal::KILL).map(|()| None);
+                    return Err(Errno::EXIST);
                 }
                 original.rewind();
                 original.write(thread)?;
@@ -155,13 +154,7 @@ impl Tracer {
             args[index] = match argument {
                 Argument::Value(value) => value,
                 Argument::Bytes(bytes) => {
-                    // A process that cannot be written to is dying, and must not make the call.
-                    if write(thread, address, &bytes).is_err() {
-                        self.states.insert(thread, State::Substituted { original, slot });
-                        let mut skipped = original;
-                        (skipped.number, *skipped.result()) = (-1, -i64::from(libc::ENOMEM) as u64);
-                        return skipped.write(thread);
-                    }
+                    write(thread, address, &bytes)?;
                     address += ARGUMENT;
                     address - ARGUMENT
                 }

@@ -97,6 +97,7 @@ impl Starter {
             traced,
             watched: job.watched,
             child_programs: job.limits.child_programs,
+            symbolic_links: job.limits.symbolic_links,
             network: job.network.kind,
             extra_calls: job.extra_calls.clone(),
         })?;
@@ -119,10 +120,11 @@ impl Starter {
             identity: site.identity,
             landlock: landlock.map(AsFd::as_fd),
             filter: &filter.program,
-            exec_token: if job.limits.child_programs { 0 } else { filter.exec_token },
+            exec_token: filter.exec_token,
             traced,
         })?;
         program.process.leads_group = filter.variant.is_one_group();
+        // `Task::caller` relies on this.
         rustix::process::fchdir(&self.own_proc).step("enter /proc")?;
         let tracer = || Means::Tracer(Tracer::new(filter.variant.guards_pages()));
         let means = program.listener.take().map_or_else(tracer, Means::Listener);

@@ -165,7 +165,7 @@ impl<'a> Supervisor<'a> {
     /// A scratch folder on the host has no size of its own, and counts as memory all the same.
     fn with_scratch(&mut self, usage: Usage, snapshot: &Snapshot) -> Usage {
         let (level, limits) = (snapshot.scratch, &self.tree.limits);
-        if self.tree.census.is_some() {
+        if self.tree.has_scratch_on_host() {
             self.scratch_overflowed |= level.bytes > limits.scratch || level.is_uncountable;
             let memories = snapshot.pids.iter().filter(|_| level.bytes > 0);
             let memories = memories.filter_map(|&pid| Task::process(pid).living().memory());
@@ -215,7 +215,8 @@ impl<'a> Supervisor<'a> {
         let limits = &self.tree.limits;
         let cpu_left = limits.cpu_time.saturating_sub(cpu_time);
         let wall_left = limits.wall_time.checked_sub(elapsed).unwrap_or(Duration::MAX);
-        let scratch = if self.tree.census.is_some() { SCRATCH_INTERVAL } else { Duration::MAX };
+        let scratch =
+            if self.tree.has_scratch_on_host() { SCRATCH_INTERVAL } else { Duration::MAX };
         self.meter.interval().min(scratch).min(cpu_left).min(wall_left).max(SHORTEST_PAUSE)
     }
 }

@@ -43,6 +43,11 @@ impl Tree {
         self.program.at
     }
 
+    /// Whether its scratch folder is a real one, which cannot refuse a write.
+    pub fn has_scratch_on_host(&self) -> bool {
+        !matches!(self.site.walls, Walls::Namespaces { .. })
+    }
+
     pub fn first(&self) -> &Child {
         &self.program.process
     }
@@ -61,9 +66,10 @@ impl Tree {
     }
 
     fn snapshot_of(&mut self, pids: Vec<u32>) -> Result<Snapshot> {
-        let scratch = match self.census {
-            Some(_) => self.gauge.of_folder(&self.site.scratch, &pids, self.limits.largest_file()),
-            None => self.gauge.of_tmpfs(&self.site.scratch),
+        let scratch = if self.has_scratch_on_host() {
+            self.gauge.of_folder(&self.site.scratch, &pids, self.limits.largest_file())
+        } else {
+            self.gauge.of_tmpfs(&self.site.scratch)
         };
         Ok(Snapshot { scratch: scratch?, pids, setup_time: self.program.setup_time })
     }

@@ -12,12 +12,12 @@ mod sockets;
 mod turns;
 mod view;
 
+use std::collections::HashSet;
 use std::os::fd::BorrowedFd;
 use std::rc::Rc;
 use std::time::Duration;
 
 use rustix::io::Errno;
-use rustix::process::{Pid, Signal};
 
 use self::journal::Journal;
 use self::turns::Turns;
@@ -46,6 +46,8 @@ pub(crate) struct Mediator<'a> {
     view: View,
     turns: Turns,
     journal: Journal,
+    /// The threads that have been refused a process group of their own.
+    want_own_group: HashSet<u32>,
 }
 
 impl<'a> Mediator<'a> {
@@ -59,8 +61,9 @@ impl<'a> Mediator<'a> {
         let view = View::new(&tree.site, tree.first().id(), &filter.variant);
         let turns = Turns::new(&view)?;
         let journal = Journal::new(job.watched);
-        let mut mediator = Self { channel, job, filter, view, turns, journal };
-        if mediator.filter.variant.traced && !mediator.admit_program(tree.first().id())? {
+        let mut mediator =
+            Self { channel, job, filter, view, turns, journal, want_own_group: HashSet::new() };
+        if mediator.filter.variant.traced && !mediator.admit_program(tree.first().id()) {
             return Err(not_executed(&job.argv[0], Errno::NOENT));
         }
         Ok(mediator)
@@ -73,9 +76,12 @@ impl<'a> Mediator<'a> {
     /// Like [`Channel::wait`].
     pub fn wait(&mut self, other: BorrowedFd<'_>, timeout: Duration) -> Result<bool> {
         self.turns.let_sleepers_go();
-        self.take_turns()?;
-        self.channel
-            .wait(other, if self.turns.has_waiters() { timeout.min(RETRY) } else { timeout })
+        let timeout = match (self.take_turn()?, self.turns.has_waiters()) {
+            (_, false) => timeout,
+            (true, true) => Duration::ZERO,
+            (false, true) => timeout.min(RETRY),
+        };
+        self.channel.wait(other, timeout)
     }
 
     /// Returns the violation that has to end the run, if this is one.
@@ -92,9 +98,16 @@ impl<'a> Mediator<'a> {
         match event {
             Event::Exited => {}
             Event::Passed(thread) => passed(thread),
+            Event::Ended { thread, cpu_time } => {
+                passed(thread);
+                self.want_own_group.remove(&thread);
+                if let Some(time) = cpu_time.filter(|_| self.filter.variant.backend.shares_host()) {
+                    meter.note_ended(thread, time);
+                }
+            }
             Event::Executed { process, former_thread } => {
                 [process, former_thread].into_iter().for_each(passed);
-                self.admit_program(process)?;
+                self.admit_program(process);
             }
             Event::Held(call) => {
                 passed(call.thread);
@@ -119,12 +132,16 @@ impl<'a> Mediator<'a> {
             Action::Hold(Reason::Forbidden) => return Ok(Some(seccomp::violation(&call))),
             Action::Hold(Reason::Mapping) => self.mapping(&call, meter),
             Action::Hold(Reason::NewTask) => self.new_task(&call, tree),
-            Action::Hold(Reason::Signal) => signal(&call, tree.first().id()),
+            Action::Hold(Reason::NewGroup) => {
+                self.want_own_group.insert(call.thread);
+                fail(Errno::PERM)
+            }
+            Action::Hold(Reason::Signal) => self.signal(&call, tree.first().id()),
             Action::Hold(Reason::Attributes) => Reply::Return(self.change_attributes(&call)),
             Action::Hold(Reason::Address) => self.address(&call).unwrap_or_else(fail),
             Action::Hold(Reason::Path) if self.checks_paths() => {
                 self.turns.join(call);
-                return self.take_turns().map(|()| None);
+                return self.take_turn().map(|_| None);
             }
             Action::Hold(Reason::Path) => self.observe_path(&call),
         };
@@ -135,31 +152,25 @@ impl<'a> Mediator<'a> {
         self.filter.variant.backend == Backend::Ptrace
     }
 
-    fn take_turns(&mut self) -> Result<()> {
-        while let Some(call) = self.turns.next() {
-            let reply = self.check_path(&call).unwrap_or_else(fail);
-            if !matches!(reply, Reply::Substitute(..)) {
-                self.turns.end(call.thread);
-            }
-            self.channel.answer(&call, reply)?;
+    /// Answers one call that names a file, if it is the turn of any.
+    fn take_turn(&mut self) -> Result<bool> {
+        let Some(call) = self.turns.next() else { return Ok(false) };
+        let reply = self.check_path(&call).unwrap_or_else(fail);
+        if !matches!(reply, Reply::Substitute(..)) {
+            self.turns.end(call.thread);
         }
-        Ok(())
+        self.channel.answer(&call, reply).map(|()| true)
     }
 
     /// The kernel opens a program's interpreter without a call that we could check. So before a new
     /// program begins, we look at what has been loaded, and kill it if any of that is not granted.
-    fn admit_program(&mut self, process: u32) -> Result<bool> {
+    fn admit_program(&mut self, process: u32) -> bool {
         let is_granted = (!self.checks_paths() && !self.job.watched) || {
             let files = Task::caller(process).mapped_files();
             files.is_some_and(|files| self.may_load(&files) || !self.checks_paths())
         };
-        if is_granted {
-            self.channel.release(process)?;
-        } else if let Some(process) = Pid::from_raw(process as i32) {
-            // This fails only if it has been killed already.
-            let _ = rustix::process::kill_process(process, Signal::KILL);
-        }
-        Ok(is_granted)
+        self.channel.release(process, is_granted);
+        is_granted
     }
 
     fn new_task(&mut self, call: &Call, tree: &mut Tree) -> Reply {
@@ -169,6 +180,17 @@ impl<'a> Mediator<'a> {
             self.journal.new_program();
         }
         if allowed { Reply::Proceed } else { fail(Errno::AGAIN) }
+    }
+
+    /// Any process outside the run seems not to exist, as in a PID namespace.
+    fn signal(&self, call: &Call, group: u32) -> Reply {
+        match (call.name(), call.int(0)) {
+            // `timeout` does not notice that it is still in our group, and would end the whole run.
+            ("kill", 0) if self.want_own_group.contains(&call.thread) => Reply::Return(Ok(())),
+            ("kill", target) if target == 0 || target == -(group as i32) => Reply::Proceed,
+            (_, target) if is_member(group, target) => Reply::Proceed,
+            _ => fail(Errno::SRCH),
+        }
     }
 
     fn mapping(&self, call: &Call, meter: &mut dyn Meter) -> Reply {
@@ -192,13 +214,6 @@ impl<'a> Mediator<'a> {
         }
         Reply::Proceed
     }
-}
-
-/// Any process outside the run seems not to exist, as in a PID namespace.
-fn signal(call: &Call, group: u32) -> Reply {
-    let target = call.int(0);
-    let whole_group = call.name() == "kill" && [0, -(group as i32)].contains(&target);
-    if whole_group || is_member(group, target) { Reply::Proceed } else { fail(Errno::SRCH) }
 }
 
 fn fail(errno: Errno) -> Reply {

@@ -39,10 +39,14 @@ impl Mediator<'_> {
             }
             roots.push(self.view.root_of(&place.real).map(|(root, _)| root.to_owned()));
             // A script learns its own name from this path. What is executed is checked once more.
-            let path = if operand.usage == Use::Execute {
-                spelled
-            } else {
-                with_ending(place.real, &spelled)
+            let path = match ending(&spelled) {
+                _ if operand.usage == Use::Execute => spelled,
+                // The kernel might follow it, to where we have not looked.
+                Some(_) if place.kind.is_some_and(|kind| kind.is_symlink()) => {
+                    return Err(Errno::NOTDIR);
+                }
+                Some(ending) => place.real.join(ending),
+                None => place.real,
             };
             let path = path.into_os_string().into_vec();
             if path.len() >= libc::PATH_MAX as usize {
@@ -64,7 +68,8 @@ impl Mediator<'_> {
                 // The kernel will come to the same answer.
                 let _ = self.permitted(call, operand);
             }
-            if let Some(index) = operand.path
+            if self.job.network.kind == Network::Listed
+                && let Some(index) = operand.path
                 && let Ok(path) = self.channel.read_path(call, index)
                 && let Some(hosts) = self.own_hosts_file(&path)
             {
@@ -94,9 +99,11 @@ impl Mediator<'_> {
             let descriptor = operand.folder.map_or(libc::AT_FDCWD, |index| call.int(index));
             spelled = view::folder_of(call.thread, descriptor)?.join(spelled);
         }
-        let names_a_folder =
-            path.ends_with(b"/") && !matches!(operand.usage, Use::Make | Use::Remove);
-        let follows = operand.follows || names_a_folder || path.ends_with(b"/.");
+        let follows = match ending(&spelled) {
+            Some("") => !matches!(operand.usage, Use::Make | Use::Remove),
+            Some(_) => true,
+            None => operand.follows,
+        };
         let place = self.view.resolve(call.thread, &spelled, follows);
         let verdict = place
             .as_ref()
@@ -140,13 +147,10 @@ impl Mediator<'_> {
 }
 
 /// The kernel treats a path that ends in `/` or `/.` differently, and still has to.
-fn with_ending(real: PathBuf, spelled: &Path) -> PathBuf {
-    let spelled = spelled.as_os_str().as_bytes();
-    match () {
-        () if spelled.ends_with(b"/.") || spelled.ends_with(b"/..") => real.join("."),
-        () if spelled.ends_with(b"/") => real.join(""),
-        () => real,
-    }
+fn ending(path: &Path) -> Option<&'static str> {
+    let path = path.as_os_str().as_bytes();
+    let last = path.rsplit(|&byte| byte == b'/').find(|name| !name.is_empty());
+    if matches!(last, Some(b"." | b"..")) { Some(".") } else { path.ends_with(b"/").then_some("") }
 }
 
 /// Opening `/dev/stdout` for writing becomes a `dup`. By the time that the kernel followed the path,

@@ -15,6 +15,9 @@ use crate::seccomp::Variant;
 use crate::sys::confine::OWN_PROC_FILES;
 use crate::sys::process::is_member;
 
+/// The run is not watched while we resolve a path, so that must not take long.
+const MOST_STEPS: u32 = 256;
+
 /// What a run may do with a file. Each includes those before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Sight {
@@ -123,9 +126,12 @@ impl View {
             steps.rev().map(|step| step.as_os_str().to_owned()).collect()
         };
         let (mut real, mut pending, mut links) = (PathBuf::from("/"), steps(absolute), 0);
-        let mut kind = None;
+        let (mut kind, mut taken) = (None, 0);
         while let Some(step) = pending.pop() {
-            if kind.is_some_and(|kind: FileType| !kind.is_dir()) {
+            taken += 1;
+            if taken > MOST_STEPS {
+                return Err(Errno::NAMETOOLONG);
+            } else if kind.is_some_and(|kind: FileType| !kind.is_dir()) {
                 return Err(Errno::NOTDIR);
             } else if step == ".." {
                 real.pop();

@@ -12,7 +12,7 @@ use rustix::fs::{AtFlags, FileType, Mode};
 use super::Scratch;
 use super::on_host::{names, open_folder};
 use crate::error::{Result, Step};
-use crate::procfs::Task;
+use crate::procfs::{MAPS_BUDGET, Task, size_on_disk};
 use crate::sys::monotonic_time;
 
 pub(crate) const MOST_FILES: usize = 16_384;
@@ -63,10 +63,10 @@ impl Gauge {
         let mut sizes = HashMap::new();
         let is_countable = walk(scratch.as_fd(), &mut sizes, &mut 0, 0);
 
-        let (mut mapped, mut is_hidden) = (HashSet::new(), false);
+        let (mut mapped, mut is_hidden, mut budget) = (HashSet::new(), false, MAPS_BUDGET);
         for task in pids.iter().map(|&pid| Task::process(pid).living()) {
             sizes.extend(task.nameless_open_files(&scratch.path));
-            match task.nameless_mappings(&scratch.path) {
+            match task.nameless_mappings(&scratch.path, &mut budget) {
                 Some(inodes) => mapped.extend(inodes),
                 None => is_hidden = true,
             }
@@ -102,7 +102,7 @@ fn walk(
             continue;
         };
         if FileType::from_raw_mode(file.st_mode) != FileType::Directory {
-            sizes.insert(file.st_ino, file.st_blocks as u64 * 512);
+            sizes.insert(file.st_ino, size_on_disk(file.st_size as u64, file.st_blocks as u64));
         } else if let Ok(inner) = open_folder(folder, &name, Mode::RUSR | Mode::XUSR)
             && !walk(inner.as_fd(), sizes, count, depth + 1)
         {

@@ -9,7 +9,7 @@ use libc::{EACCES, EOPNOTSUPP, EPERM};
 
 /// These reach only the run's own memory and descriptors, or tell what is no secret.
 pub(super) const ALLOWED: &str = "
-    read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 lseek close close_range
+    read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 lseek close
     dup dup2 dup3 pipe pipe2 sendfile copy_file_range fsync fdatasync ftruncate fallocate
     fadvise64 readahead fstat fstatfs getdents getdents64 getcwd fchdir umask fgetxattr flistxattr
     brk mmap munmap mremap mprotect madvise msync membarrier memfd_create

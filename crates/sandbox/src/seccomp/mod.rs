@@ -42,6 +42,7 @@ pub(crate) struct Variant {
     /// What the run tries is written down.
     pub watched: bool,
     pub child_programs: bool,
+    pub symbolic_links: bool,
     pub network: Network,
     pub extra_calls: BTreeSet<String>,
 }
@@ -66,8 +67,8 @@ impl Variant {
 pub(crate) struct Filter {
     pub variant: Variant,
     pub program: Vec<sock_filter>,
-    /// Where child programs are forbidden, `execve` works only with this number in a spare argument.
-    /// The program never sees it, as executing clears the registers, and one wrong guess ends the run.
+    /// The launcher's own `execve` is let through by this number in a spare argument. The program never
+    /// sees it, as executing clears the registers.
     pub exec_token: u64,
     table: Table,
 }

@@ -18,6 +18,8 @@ pub(crate) enum Reason {
     Mapping,
     /// It starts a thread or a process.
     NewTask,
+    /// It would take a process out of the run's group.
+    NewGroup,
     /// It sends a signal, to whatever its first argument names.
     Signal,
     /// It names a file.

@@ -9,6 +9,7 @@ use super::rule::Action::{self, Allow, Fail, Hold};
 use super::rule::{Condition, Reason, Rule};
 use super::{NEW_NAMESPACES, Variant, calls, network};
 
+use crate::Backend;
 use crate::channel::PAGES;
 
 const FORBID: Action = Hold(Reason::Forbidden);
@@ -62,6 +63,19 @@ impl Table {
             // It could fill a disk between two samples. The C library writes zeros instead.
             self.always("fallocate", Fail(EOPNOTSUPP));
         }
+        if variant.backend == Backend::Landlock {
+            // A file that kept moving could dodge the walk that measures the scratch folder.
+            self.always("rename renameat renameat2 link linkat", Hold(Reason::Path));
+        }
+        if !variant.symbolic_links {
+            self.always("symlink symlinkat", Fail(EPERM));
+        }
+        // Threads have to keep sharing their descriptors, so that sampling finds them all.
+        let unsharing = libc::CLOSE_RANGE_UNSHARE as i32;
+        self.set(
+            "close_range",
+            Rule::always(Fail(EINVAL)).unless([Condition::masked(2, unsharing, 0)], Allow),
+        );
         self.set("ioctl", ioctl(variant.child_programs));
 
         // A lock on a granted file would be felt by other runs. One process has nobody to exclude, so
@@ -75,19 +89,23 @@ impl Table {
         let counted = variant.backend.shares_host() || variant.watched;
         let start = if counted { Hold(Reason::NewTask) } else { Allow };
         self.set("clone", clone(variant.child_programs, start));
-        if variant.child_programs {
-            self.always("fork vfork", start);
-            self.always("execve execveat", variant.path_action());
-        } else {
-            self.always("fork vfork execveat", FORBID);
-            self.set(
-                "execve",
-                Rule::always(FORBID).unless(Condition::exactly(3, exec_token), Allow),
-            );
-        }
+        let (fork, exec) =
+            if variant.child_programs { (start, variant.path_action()) } else { (FORBID, FORBID) };
+        self.always("fork vfork", fork);
+        self.always("execveat", exec);
+        let first = Rule::always(exec).unless(Condition::exactly(3, exec_token), Allow);
+        self.set("execve", if exec == Allow { Rule::always(Allow) } else { first });
+
         let signal = if variant.kernel_confines_signals { Allow } else { Hold(Reason::Signal) };
         self.always(calls::SIGNALS, signal);
         self.always(calls::NEW_GROUPS, if variant.is_one_group() { Fail(EPERM) } else { Allow });
+        if variant.is_one_group() && variant.child_programs {
+            self.always("setpgid", Hold(Reason::NewGroup));
+            self.set(
+                "kill",
+                Rule::always(signal).unless([Condition::one_of(0, &[0])], Hold(Reason::Signal)),
+            );
+        }
         self.set("prctl", prctl());
         self.set("setrlimit", Rule::always(Allow).unless([is_core_limit(0)], Fail(EPERM)));
         self.set("prlimit64", prlimit());
@@ -146,11 +164,12 @@ fn opening(flags: u32, action: Action, on_host: bool) -> Rule {
     let has = |mask, value| [Condition::masked(flags, mask, value)];
     let mut rule = Rule::always(Fail(EPERM));
     if on_host {
-        // Before its third version, Landlock lets a file be emptied by opening it without writing.
+        // Landlock does not check a file that is opened neither to read nor to write. Before its third
+        // version, it also lets a file be emptied by opening it only to read.
         let truncating = libc::O_TRUNC | libc::O_ACCMODE;
         rule = rule
             .unless(has(truncating, libc::O_TRUNC), Fail(EACCES))
-            .unless(has(truncating, truncating), Fail(EACCES))
+            .unless(has(libc::O_ACCMODE, libc::O_ACCMODE), Fail(EACCES))
             // A scratch folder that has never had a name in it is known to be empty.
             .unless(has(NAMELESS, NAMELESS), Fail(EOPNOTSUPP));
     }

@@ -22,6 +22,7 @@ fn variant(backend: Backend, child_programs: bool) -> Variant {
         traced: backend == Backend::Ptrace,
         watched: false,
         child_programs,
+        symbolic_links: true,
         network: Network::Closed,
         extra_calls: Default::default(),
     }

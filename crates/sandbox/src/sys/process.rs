@@ -56,6 +56,17 @@ pub(crate) fn is_member(group: u32, id: i32) -> bool {
     id > 0 && unsafe { libc::getpgid(id) } == group as i32
 }
 
+/// The exact CPU time of a process, with all its threads, until it is reaped. `None` for a thread.
+pub(crate) fn cpu_time_of(pid: u32) -> Option<Duration> {
+    let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+    // SAFETY: each call writes only the one value that it is given.
+    let found = unsafe {
+        libc::clock_getcpuclockid(pid as i32, &raw mut clock) == 0
+            && libc::clock_gettime(clock, &raw mut time) == 0
+    };
+    found.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+}
+
 /// How a process ended, and what it and the children that it waited for had used.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Exit {

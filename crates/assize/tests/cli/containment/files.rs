@@ -35,6 +35,22 @@ fn a_file_outside_the_grant_cannot_be_reached_by_any_path() {
 }
 
 #[test]
+fn a_folder_outside_the_grant_cannot_be_listed_through_a_link() {
+    let lab = Lab::new();
+    let folder = lab.write("closed/canary", "").replace("/canary", "");
+    let program = lab.compile(
+        "list",
+        r#"symlink(argv[1], "l"); int l = open("l", O_PATH | O_NOFOLLOW); TRY("at", openat(l, ".", O_NOFOLLOW));
+        for (int i = 2; i < argc; i++) TRY(argv[i], open(argv[i], O_NOFOLLOW));"#,
+    );
+    let command = [&*program, &folder, "l/", "l/.", "l/.//", "l/../closed"];
+    lab.run(&[], &command).prints("");
+    assert!(
+        lab.run(&["--read", &folder], &command).stdout.ends_with("l/\nl/.\nl/.//\nl/../closed\n")
+    );
+}
+
+#[test]
 fn a_read_only_file_keeps_its_mode_times_attributes_and_length() {
     let lab = Lab::new();
     let (canary, folder) = (lab.write("data/canary", "intact"), lab.path("data"));
@@ -44,7 +60,7 @@ fn a_read_only_file_keeps_its_mode_times_attributes_and_length() {
         TRY("chmod", chmod(argv[1], 0666)); TRY("fchmod", fchmod(f, 0666)); TRY("times", futimens(f, epoch));
         TRY("xattr", fsetxattr(f, "user.a", "b", 1, 0)); 
         if (argc > 2) { TRY("link", link(argv[1], "alias")); TRY("move", rename(argv[1], "moved"));
-            TRY("empty", open(argv[1], O_RDONLY | O_TRUNC)); TRY("empty", open(argv[1], O_ACCMODE | O_TRUNC)); }
+            TRY("empty", open(argv[1], O_RDONLY | O_TRUNC)); TRY("empty", open(argv[1], O_ACCMODE | O_TRUNC)); TRY("neither", open(argv[1], O_ACCMODE)); }
         TRY("reopen", open("/proc/self/fd/3", O_WRONLY)); TRY("truncate", truncate(argv[1], 1)); TRY("unlink", unlink(argv[1]));"#,
     );
     let state = || {

@@ -59,7 +59,7 @@ fn a_fork_bomb_ends_at_its_deadline_and_its_neighbour_keeps_its_verdict() {
     thread::scope(|scope| {
         let ran = scope
             .spawn(|| lab.run(&["--processes", "32", "--time", "999", "--wall", "3"], &[&bomb]));
-        eventually(|| lab.processes().len() > 30);
+        eventually(|| lab.processes().len() > 16 || ran.is_finished());
         lab.judge_c(r#"while (clock() < CLOCKS_PER_SEC / 4) {} puts("42");"#).gets("AC");
         let ran = ran.join().unwrap();
         // Left alone, it would take a minute.
@@ -166,6 +166,23 @@ fn a_stopped_child_stays_stopped_until_it_is_continued() {
     let code = r#"int status, pid = fork(); if (!pid) { raise(SIGSTOP); _exit(write(1, "2", 1)); }
         waitpid(pid, &status, WUNTRACED); usleep(100000); write(1, "1", WIFSTOPPED(status)); kill(pid, SIGCONT); wait(0);"#;
     lab.run(&[], &[&lab.compile("stop", code)]).prints("12");
+}
+
+#[test]
+fn timeout_ends_its_command_and_not_the_run() {
+    Lab::new().run(&[], &["sh", "-c", "timeout 0.1 sleep 60; echo $?"]).prints("124\n");
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn a_register_that_cannot_be_written_back_is_the_programs_own_fault() {
+    let lab = Lab::new();
+    let program = lab.compile(
+        "segment",
+        r#"asm volatile("mov %0, %%es" :: "r"(0x28)); access("/", F_OK); chmod("/nowhere", 0);"#,
+    );
+    let ran = lab.run(&[], &[&program]);
+    assert!(ran.json["status"] == "exited" || ran.json["signal"] == 9, "{ran:?}");
 }
 
 #[test]

@@ -74,6 +74,9 @@ fn a_request_above_the_ceiling_is_refused_before_anything_runs() {
         judge(&lab, &request, ceiling, "a.c", "does not build")
             .is_refused(&[word, "operator's policy"]);
     }
+    lab.write("problem/problem.yaml", "limits: {time_limit: 10, memory: 256, validation_time: 61}");
+    judge(&lab, "", ceiling, "a.c", "does not build").is_refused(&["61 s"]);
+    lab.write("problem/problem.yaml", ROOMY);
     let within = format!("read = ['{open}']\nprocesses = 4\nwall = 30\nenv.B = '2'");
     let code = format!(
         r#"if (open("{open}/private/file", 0) < 0 && *getenv("A") == 'b') printf("4%s", getenv("B"));"#
@@ -92,6 +95,31 @@ fn the_ceiling_may_come_from_the_configuration_and_grants_nothing_by_itself() {
     lab.judge("a.js", &source, &[]).gets("RTE");
     lab.write("problem/assize.toml", format!("policy.read = ['{words}']"));
     lab.judge("a.js", &source, &[]).gets("AC");
+}
+
+#[test]
+fn a_request_is_granted_by_where_it_led_when_it_was_checked() {
+    let lab = Lab::with_problem(ROOMY);
+    let (canary, shared) =
+        (lab.write("canary", "42"), lab.write("shared/file", "").replace("/file", ""));
+    // From the launcher's current folder, which is the root, this is the canary.
+    lab.write(&format!("{canary}-folder")[1..], "");
+    symlink("/usr/include", lab.path(&canary[1..])).unwrap();
+    let code =
+        c(&format!(r#"char b[2]; write(1, b, read(open("{canary}", 0), b, 2) > 0 ? 2 : 0);"#));
+    judge(&lab, &format!("read = ['/proc/self/cwd{canary}']"), "", "a.c", &code).gets("WA");
+    judge(&lab, &format!("read = ['{canary}']"), "read = ['canary']", "a.c", &code).gets("AC");
+
+    symlink("shared", lab.path("alias")).unwrap();
+    let plant = c(&format!(
+        r#"if (symlink("/", "{shared}/link") < 0) write(creat("{shared}/made", 0644), "x", puts("42") > 0);"#
+    ));
+    let with = |path: &str| {
+        judge(&lab, &format!("write = ['{path}']"), "write = ['shared']", "a.c", &plant)
+    };
+    with(&lab.path("alias")).is_refused(&["through a link", &shared]);
+    with(&shared).gets("AC");
+    assert_eq!(lab.read("shared/made"), "x");
 }
 
 #[test]
