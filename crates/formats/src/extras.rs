@@ -32,8 +32,10 @@ struct Files {
 
 impl Extras {
     pub fn read(file: &Entry) -> Result<Self> {
-        let (name, remedy) =
-            (file.label.display().to_string(), "docs/problems.md describes its keys");
+        let (name, remedy) = (
+            file.label.display().to_string(),
+            "docs/problems.md describes its keys, and docs/policies.md those of [policy]",
+        );
         let extras: Self = parse_toml(&name, file.text()?.as_bytes(), remedy)?;
         let unsupported = [
             (&extras.function, "function problems"),

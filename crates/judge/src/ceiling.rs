@@ -114,7 +114,9 @@ impl Ceiling<'_> {
             let climbs = path.components().any(|step| step == Component::ParentDir);
             match path.canonicalize().ok().filter(|real| !climbs && is_allowed(real)) {
                 // The same answer as for a missing path, so that a problem cannot probe the host.
-                None => self.refuse(format_args!("to {key} {}", path.display()), key),
+                None => {
+                    self.refuse(format_args!("to {key} {} (if that exists)", path.display()), key)
+                }
                 Some(real) if real == *path || is_system(&real) => Ok(real),
                 Some(real) => Err(Diagnostic::new(
                     &self.problem.definition.name,

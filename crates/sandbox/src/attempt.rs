@@ -25,6 +25,8 @@ pub enum Access {
     File(FileAccess, #[serde(with = "crate::wire::path")] PathBuf),
     /// Opening a TCP connection.
     Connect(SocketAddr),
+    /// Taking a port to listen on, which only a run with an unrestricted network can.
+    Serve,
     /// Starting another process or program.
     Program,
     /// A system call that gets an error instead of being made.

@@ -73,7 +73,11 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
 
     view.end(&judgement);
     if args.json {
-        terminal::json(&assize_formats::judgement_json(&problem, &judgement));
+        let (mut json, enforcement) =
+            (assize_formats::judgement_json(&problem, &judgement), host.sandbox()?.enforcement());
+        json["backend"] = enforcement.backend.to_string().into();
+        json["sampled"] = super::sampled(enforcement).into();
+        terminal::json(&json);
     }
     Ok(match judgement.verdict {
         Verdict::AC => ALL_IS_WELL,

@@ -56,6 +56,21 @@ fn a_script_that_imports_its_neighbour_is_learnt_onto_standard_output() {
 }
 
 #[test]
+fn what_a_learnt_policy_cannot_say_is_warned_of_and_a_failure_overwrites_nothing() {
+    let (lab, canary) = (Lab::new(), Canary::at("127.0.0.1"));
+    let code = format!(
+        "import socket; socket.create_connection(('localhost', {})); socket.socket().bind(('127.7.0.9', {0}))",
+        canary.port()
+    );
+    let ran = lab.run(&["--learn", "p.toml"], &["/usr/bin/python3", "-c", &code]);
+    assert!(ran.ends("exited", 0).stderr.contains("listens on a port"), "{ran:?}");
+    let policy = lab.read("p.toml");
+    assert!(policy.contains(&format!("\"localhost:{}\"", canary.port())), "{policy}");
+    assert!(lab.run(&["--learn", "p.toml"], &["false"]).stderr.contains("is kept"));
+    assert_eq!(lab.read("p.toml"), policy);
+}
+
+#[test]
 fn each_denied_access_is_named_with_the_flag_that_allows_it() {
     let (lab, canary) = (Lab::new(), Canary::at("127.0.0.1"));
     let (closed, granted, folder) =

@@ -38,6 +38,8 @@ fn files_and_streams_can_be_mixed_and_the_file_counts_if_it_is_written() {
         }
         lab.judge_c(&format!(r#"fputs("41", fopen("cows.out", "w")); {SUM}"#)).gets("WA");
     }
+    let misnamed = lab(ROOMY).judge_c(&format!(r#"freopen("Cows.out", "w", stdout); {SUM}"#));
+    assert_says(&misnamed.gets("WA")["message"], "nothing was written to cows.out");
 }
 
 #[test]

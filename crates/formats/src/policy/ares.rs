@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use assize_model::Endpoint;
+use assize_model::{Endpoint, Permissions};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -94,6 +94,9 @@ impl Reader<'_> {
             .iter()
             .try_for_each(|files| self.files(files))?;
         accesses.regarding_network_connections.iter().try_for_each(|to| self.network(to))?;
+        // Rules only add rights, so one for reading takes nothing from a folder that may be written.
+        let Permissions { read, write, .. } = &mut self.policy.permissions;
+        read.retain(|path| !write.iter().any(|folder| path.starts_with(folder)));
         let shortest = accesses.regarding_timeouts.iter().map(|one| one.timeout.get()).min();
         self.policy.permissions.wall = shortest.map(|limit| Duration::from_millis(limit.into()));
 
@@ -119,6 +122,10 @@ impl Reader<'_> {
         let any = |rights: &[(&str, bool)]| rights.iter().any(|&(_, given)| given);
         let granted =
             if any(&writing) { [&reading[..], &writing].concat() } else { reading.to_vec() };
+        if name == "*" && any(&writing) {
+            let remedy = "name the folders, or pass --unrestricted files to `assize run`";
+            return Err(self.file.fault("a policy cannot let every file be changed", remedy));
+        }
         let Some(path) = self.expand(name)?.filter(|_| any(&granted)) else { return Ok(()) };
         let Some(path) = self.foreign_path(&path, None) else { return Ok(()) };
         if !self.may_exist(&path) {

@@ -92,7 +92,7 @@ impl Reader<'_> {
                 self.warn(
                     Some(line),
                     message,
-                    "a run can write to its scratch folder, $TMPDIR or /tmp",
+                    "a run can write to its scratch folder, ${TMPDIR:-/tmp}",
                 );
             }
             "readonly" | "read" if exists => permissions.read.push(path),

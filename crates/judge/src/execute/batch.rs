@@ -28,7 +28,14 @@ impl Trial<'_> {
             Ok(Some(file)) => {
                 difference = tokens::first_difference(self.open_answer(test)?, file, rules)
             }
-            Ok(None) => {}
+            Ok(None) => {
+                let name = self.problem.definition.files.output.as_ref();
+                if let (Some(name), Ok(Some(message)), 0) =
+                    (name, &mut difference, run.stdout.omitted())
+                {
+                    *message += &format!("; nothing was written to {name}, or printed");
+                }
+            }
         }
         let difference = difference.doing("compare the output")?;
         Ok((run, difference.map_or((Verdict::AC, String::new()), |message| (Verdict::WA, message))))

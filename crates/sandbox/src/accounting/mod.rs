@@ -18,8 +18,8 @@ use self::container::Container;
 pub(crate) use self::container::host_memory;
 use crate::error::Result;
 use crate::launcher::Snapshot;
+use crate::sys::child::Exit;
 use crate::sys::confine::Placement;
-use crate::sys::process::Exit;
 
 /// What measures a run's CPU time and memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

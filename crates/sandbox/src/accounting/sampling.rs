@@ -15,8 +15,8 @@ use crate::Error;
 use crate::error::{Result, Step};
 use crate::launcher::Snapshot;
 use crate::procfs::Task;
+use crate::sys::child::Exit;
 use crate::sys::confine::Placement;
-use crate::sys::process::Exit;
 
 const INTERVAL: Duration = Duration::from_millis(5);
 

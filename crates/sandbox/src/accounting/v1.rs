@@ -13,8 +13,8 @@ use super::cgroup::{self, Cgroup, Control, Parent};
 use super::{Meter, Usage};
 use crate::error::Result;
 use crate::launcher::Snapshot;
+use crate::sys::child::Exit;
 use crate::sys::confine::Placement;
-use crate::sys::process::Exit;
 use crate::{Error, procfs};
 
 /// The kernel charges in batches for each processor, so even an empty cgroup shows a little.

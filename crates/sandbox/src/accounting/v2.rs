@@ -8,8 +8,8 @@ use super::cgroup::{self, Cgroup, Parent};
 use super::{Meter, Usage};
 use crate::error::Result;
 use crate::launcher::Snapshot;
+use crate::sys::child::Exit;
 use crate::sys::confine::Placement;
-use crate::sys::process::Exit;
 use crate::{Error, procfs};
 
 pub(super) struct CgroupV2 {

@@ -1,7 +1,7 @@
 //! Isolation by Landlock, for hosts and containers that allow no namespaces.
 //!
-//! Landlock decides which files can be opened, made and removed. It does not see changes of mode,
-//! owner and times, nor of length before its third version, so the supervisor makes those itself.
+//! Landlock decides which files can be opened, made and removed. It does not see changes of mode
+//! and times, nor of length before its third version, so the supervisor makes those itself.
 
 use std::fs::File;
 use std::io;
@@ -91,6 +91,8 @@ impl Rules {
         let mut files = Vec::new();
         for (path, entry) in &layout.entries {
             let rights = match entry {
+                // The right would reach into that folder too.
+                Entry::Listed if layout.hides_a_folder_in(path) => continue,
                 Entry::Listed => AccessFs::ReadDir.into(),
                 // Mapping it for writing makes shared memory that sampling cannot see.
                 Entry::Tree(_) if sampled && path == Path::new("/dev/zero") => {

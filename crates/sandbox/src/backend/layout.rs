@@ -97,7 +97,9 @@ impl Layout {
         if !path.is_absolute() {
             return Err(Error::setup(format!("cannot {what}: the path is not absolute")));
         }
-        let source = self.follow(path, &mut 0).step(&what)?;
+        let source = self.follow(path, &mut 0).step(&what);
+        let source =
+            source.map_err(|error| error.with_remedy("check the path, or make it first"))?;
         if DEVICES.iter().any(|device| source == Path::new(device)) {
             return Ok(());
         } else if is_the_runs_own(&source) {
@@ -136,7 +138,7 @@ impl Layout {
                 Err(_) => {}
             }
         }
-        self.entries.insert(source, if holds_hidden { Entry::Folder } else { Entry::Listed });
+        self.entries.insert(source, Entry::Listed);
         Ok(())
     }
 
@@ -194,6 +196,10 @@ impl Layout {
                 self.entries.insert(path, entry);
             }
         }
+    }
+
+    pub fn hides_a_folder_in(&self, folder: &Path) -> bool {
+        self.hidden.iter().any(|hidden| hidden.starts_with(folder) && hidden.is_dir())
     }
 
     pub fn trees(&self) -> impl Iterator<Item = &Tree> {

@@ -20,7 +20,7 @@ use crate::error::{Result, Step};
 use crate::procfs::Task;
 use crate::seccomp::bpf::NATIVE_ARCH;
 use crate::sys;
-use crate::sys::process::Child;
+use crate::sys::child::Child;
 
 /// A system call that the filter holds up.
 #[derive(Debug, Clone)]

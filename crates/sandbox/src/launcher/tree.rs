@@ -8,8 +8,8 @@ use crate::error::{Result, Step};
 use crate::policy::Limits;
 use crate::procfs;
 use crate::scratch::{Gauge, Level};
+use crate::sys::child::{Child, Exit};
 use crate::sys::exec::Started;
-use crate::sys::process::{Child, Exit};
 
 /// The program must be dropped first: an init cannot die until all its processes are reaped.
 pub(crate) struct Tree {

@@ -1,4 +1,4 @@
-//! Changing a file's mode, owner, times or length for a run that shares the host's mounts.
+//! Changing a file's mode, times or length for a run that shares the host's mounts.
 //!
 //! The run could swap the path or the descriptor after a check. So the supervisor opens the file,
 //! asks the kernel where that lies, and makes the change itself.
@@ -32,11 +32,7 @@ impl Mediator<'_> {
         }
 
         // The values follow the path, or the descriptor where the call has no place for a path.
-        let first = if operand.folder.is_some() && !["fchmod", "fchown"].contains(&call.name()) {
-            2
-        } else {
-            1
-        };
+        let first = if operand.folder.is_some() && call.name() != "fchmod" { 2 } else { 1 };
         sys::identity::override_modes(false)?;
         let result = self.apply(call, first, &file, handle.as_ref());
         sys::identity::override_modes(true).and(result)
@@ -57,15 +53,7 @@ impl Mediator<'_> {
                     rustix::fs::open(handle, OFlags::WRONLY | OFlags::CLOEXEC, Mode::empty())?;
                 rustix::fs::ftruncate(file, call.args[first])
             }
-            "utime" | "utimes" | "futimesat" | "utimensat" => {
-                rustix::fs::utimensat(CWD, handle, &self.times(call, first)?, AtFlags::empty())
-            }
-            // A run has one uid and one group, so it can only leave a file's owner as it is.
-            _ => {
-                let keeps = |index: usize, id: u32| [-1, id as i32].contains(&call.int(index));
-                let unchanged = keeps(first, current.st_uid) && keeps(first + 1, current.st_gid);
-                if unchanged { Ok(()) } else { Err(Errno::PERM) }
-            }
+            _ => rustix::fs::utimensat(CWD, handle, &self.times(call, first)?, AtFlags::empty()),
         }
     }
 

@@ -14,7 +14,7 @@ use crate::{Access, Attempt, FileAccess};
 
 const MOST_ATTEMPTS: usize = 100_000;
 /// Refusals that every C library and runtime expects, and gets over.
-const ROUTINE: &str = "clone3 openat2 ioctl prctl fcntl setsockopt fallocate open openat";
+const ROUTINE: &str = "clone3 openat2 ioctl prctl fcntl setsockopt fallocate open openat chown fchown lchown fchownat";
 
 pub(super) struct Journal {
     is_kept: bool,
@@ -41,6 +41,10 @@ impl Journal {
 
     pub fn new_program(&mut self) {
         self.note(Access::Program, true);
+    }
+
+    pub fn server(&mut self) {
+        self.note(Access::Serve, true);
     }
 
     pub fn connection(&mut self, address: SocketAddr, allowed: bool) {

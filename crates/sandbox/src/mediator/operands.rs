@@ -15,7 +15,7 @@ pub(super) enum Use {
     Write,
     /// It is written, and made first if need be.
     WriteOrMake,
-    /// Its mode, owner, times or length change, or it gets another name.
+    /// Its mode, times or length change, or it gets another name.
     Change,
     /// A name is added to a folder.
     Make,
@@ -102,13 +102,13 @@ pub(super) fn operands(call: &Call) -> Vec<Operand> {
             return vec![Operand { follows, ..at(0, Change) }, at(2, Make)];
         }
 
-        "chmod" | "chown" | "truncate" | "utime" | "utimes" => path(0, Change),
-        "lchown" => path(0, Change).no_follow(),
-        "fchmod" | "fchown" => descriptor,
+        "chmod" | "truncate" | "utime" | "utimes" => path(0, Change),
+
+        "fchmod" => descriptor,
         "utimensat" | "futimesat" if call.args[1] == 0 => descriptor,
         "fchmodat" | "futimesat" => at(0, Change),
         "utimensat" => at(0, Change).with_flags(call.int(3)),
-        "fchownat" => at(0, Change).with_flags(call.int(4)),
+
         _ => return Vec::new(),
     }]
 }

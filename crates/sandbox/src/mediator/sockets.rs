@@ -27,6 +27,9 @@ impl Mediator<'_> {
         {
             self.journal.connection(address, allowed);
         }
+        if call.name() == "bind" && address.is_some_and(|address| address.port() != 0) {
+            self.journal.server();
+        }
         match (allowed, self.filter.variant.guards_pages()) {
             (false, _) => Err(Errno::ACCESS),
             (true, true) => Ok(Reply::Substitute(None, vec![(1, Argument::Bytes(bytes))])),

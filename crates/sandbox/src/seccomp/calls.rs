@@ -32,8 +32,7 @@ pub(crate) const PATHS: &str = "
     mkdir mkdirat rmdir link linkat symlink symlinkat unlink unlinkat rename renameat renameat2";
 
 /// These change files in ways that Landlock does not see, or not in every version.
-pub(crate) const ATTRIBUTES: &str =
-    "truncate utime utimes utimensat futimesat chown fchown lchown fchownat";
+pub(crate) const ATTRIBUTES: &str = "truncate utime utimes utimensat futimesat ";
 
 /// These read what Landlock does not hide.
 pub(super) const XATTRS_BY_PATH: &str = "getxattr lgetxattr listxattr llistxattr";
@@ -55,7 +54,7 @@ pub(super) const FORBIDDEN: &str = "
 pub(super) const REFUSED: &[(i32, &str)] = &[
     (EACCES, "socket connect bind listen accept accept4"),
     (EPERM, "setpriority sched_setaffinity sched_setparam sched_setscheduler sched_setattr"),
-    (EPERM, "setsockopt setgroups mlock mlock2 mlockall"),
+    (EPERM, "setsockopt setgroups mlock mlock2 mlockall chown fchown lchown fchownat"),
     (EOPNOTSUPP, "setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr"),
 ];
 

@@ -24,7 +24,7 @@ pub(crate) enum Reason {
     Signal,
     /// It names a file.
     Path,
-    /// It changes a file's mode, owner, times or length.
+    /// It changes a file's mode, times or length.
     Attributes,
     /// It names a socket's address.
     Address,

@@ -162,14 +162,14 @@ fn no_set_id_bits(mode: u32, action: Action) -> Rule {
 fn opening(flags: u32, action: Action, on_host: bool) -> Rule {
     const NAMELESS: i32 = libc::O_TMPFILE & !libc::O_DIRECTORY;
     let has = |mask, value| [Condition::masked(flags, mask, value)];
-    let mut rule = Rule::always(Fail(EPERM));
+    // Neither Landlock nor a read-only mount checks a file that is opened neither to read nor to write.
+    let mut rule =
+        Rule::always(Fail(EPERM)).unless(has(libc::O_ACCMODE, libc::O_ACCMODE), Fail(EACCES));
     if on_host {
-        // Landlock does not check a file that is opened neither to read nor to write. Before its third
-        // version, it also lets a file be emptied by opening it only to read.
+        // Before its third version, Landlock lets a file be emptied by opening it only to read.
         let truncating = libc::O_TRUNC | libc::O_ACCMODE;
         rule = rule
             .unless(has(truncating, libc::O_TRUNC), Fail(EACCES))
-            .unless(has(libc::O_ACCMODE, libc::O_ACCMODE), Fail(EACCES))
             // A scratch folder that has never had a name in it is known to be empty.
             .unless(has(NAMELESS, NAMELESS), Fail(EOPNOTSUPP));
     }

@@ -12,8 +12,9 @@ use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 use rustix::mm::{MapFlags, ProtFlags};
 
+use super::child::Child;
 use super::confine::{Context, Placement, Plan, Record, Stage, child};
-use super::process::{Child, Stack};
+use super::process::Stack;
 use super::ptrace;
 use crate::error::{Result, Step};
 use crate::{Error, ErrorKind};

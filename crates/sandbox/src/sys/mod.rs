@@ -2,6 +2,7 @@
 //!
 //! Apart from [`monotonic_time`], this is for launchers, and relies on their having one thread.
 
+pub(crate) mod child;
 pub(crate) mod confine;
 pub(crate) mod exec;
 pub(crate) mod identity;

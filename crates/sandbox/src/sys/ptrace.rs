@@ -7,7 +7,7 @@ use rustix::io::Result;
 use rustix::process::{DumpableBehavior, dumpable_behavior, set_dumpable_behavior};
 
 use super::check;
-use super::process::{Child, Wait};
+use super::child::{Child, Wait};
 
 /// Why a tracee has stopped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use libc::{seccomp_notif, sock_filter};
 use rustix::io::{Errno, Result};
 
 use super::check;
-use super::process::{Child, Wait};
+use super::child::{Child, Wait};
 
 /// Confines the calling thread. Returns the filter's listener, which closes on exec, if one is wanted.
 pub(super) fn install(filter: &[sock_filter], listen: bool) -> Result<Option<RawFd>> {

@@ -1,7 +1,7 @@
 //! `assize run --explain`: naming what a command was denied.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use assize_sandbox::{Access, Attempt, Backend, FileAccess};
 
@@ -16,7 +16,7 @@ pub struct Denial {
 }
 
 /// In the order of the attempts. What would have failed without the sandbox too is left out.
-pub fn denials(attempts: &[Attempt], backend: Backend) -> Vec<Denial> {
+pub fn denials(attempts: &[Attempt], backend: Backend, hidden: &[PathBuf]) -> Vec<Denial> {
     let denied =
         || attempts.iter().filter(|attempt| !attempt.allowed).map(|attempt| &attempt.access);
     let opened = denied().filter_map(|access| match access {
@@ -31,7 +31,7 @@ pub fn denials(attempts: &[Attempt], backend: Backend) -> Vec<Denial> {
         {
             None
         }
-        Access::File(how, path) => file_denial(*how, path),
+        Access::File(how, path) => file_denial(*how, path, hidden),
         Access::Connect(address) => Some(Denial {
             access: "connect",
             target: address.to_string(),
@@ -45,7 +45,7 @@ pub fn denials(attempts: &[Attempt], backend: Backend) -> Vec<Denial> {
     denied().filter_map(denial).collect()
 }
 
-fn file_denial(how: FileAccess, path: &Path) -> Option<Denial> {
+fn file_denial(how: FileAccess, path: &Path, hidden: &[PathBuf]) -> Option<Denial> {
     let (access, flag) = match how {
         FileAccess::Look => ("look at", "--read"),
         FileAccess::List => ("list", "--read"),
@@ -56,9 +56,23 @@ fn file_denial(how: FileAccess, path: &Path) -> Option<Denial> {
     // Under namespaces, a file that is not granted seems to be a new one.
     let is_new = how == FileAccess::MakeOrRemove && !path.is_file();
     let grant = if is_new { path.parent()? } else { path };
-    let can_be_granted = !["/proc", "/dev"].iter().any(|own| grant.starts_with(own));
-    let remedy = can_be_granted.then(|| format!("{flag} {}", grant.display()));
-    grant.exists().then(|| Denial { access, target: path.display().to_string(), remedy })
+    let remedy = match () {
+        () if ["/proc", "/dev"].iter().any(|own| grant.starts_with(own)) => "no policy".to_owned(),
+        () if hidden
+            .iter()
+            .any(|hidden| hidden.starts_with(grant) || grant.starts_with(hidden)) =>
+        {
+            "removing `hide`".to_owned()
+        }
+        () if grant == Path::new("/etc/hosts") => "--connect NAME:PORT".to_owned(),
+        () => format!("{flag} {}", grant.display()),
+    };
+
+    grant.exists().then(|| Denial {
+        access,
+        target: path.display().to_string(),
+        remedy: Some(remedy),
+    })
 }
 
 pub fn print(denials: &[Denial]) {

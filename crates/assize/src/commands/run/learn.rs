@@ -1,11 +1,12 @@
 //! `assize run --learn`: the smallest policy under which a command can do again what it has done.
 
 use std::collections::BTreeSet;
+use std::net::{Ipv4Addr, Ipv6Addr};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use assize_model::{Endpoint, Hosts, Permissions};
-use assize_sandbox::{Access, Attempt, FileAccess};
+use assize_sandbox::{Access, Attempt, FileAccess, Policy};
 
 use super::plan::{Plan, base_policy};
 
@@ -34,7 +35,12 @@ pub fn policy(attempts: &[Attempt], plan: &Plan<'_>) -> Permissions {
     write.retain(|path| path.exists() && !is_own_work(path) && !is_always_there(path));
     let write = outermost(&write);
 
-    let base = base_policy();
+    // A submission has less to start from than a command.
+    let base = if plan.permissions.child_programs().is_some() {
+        base_policy()
+    } else {
+        Policy::libraries()
+    };
     // A link that leads into the base is not part of it.
     let in_base = |path: &Path| {
         let is_covered = |path| base.grant_covering(path).is_some();
@@ -57,12 +63,16 @@ pub fn policy(attempts: &[Attempt], plan: &Plan<'_>) -> Permissions {
         }
     }
 
+    let looks_names_up = reads(attempts, "/etc/hosts");
+    let mut connect: Vec<_> =
+        attempts.iter().filter_map(|one| connection(one, looks_names_up)).collect();
+    connect.dedup();
     let starts_programs = attempts.iter().any(|attempt| attempt.access == Access::Program);
     Permissions {
         read: read.into_iter().collect(),
         list: list.into_iter().collect(),
         write: write.into_iter().collect(),
-        connect: attempts.iter().filter_map(connection).collect(),
+        connect,
         env: plan.permissions.env.clone(),
         processes: if starts_programs { plan.permissions.processes } else { Some(NonZeroU32::MIN) },
         ..Permissions::default()
@@ -78,11 +88,40 @@ fn outermost(paths: &Paths) -> Paths {
     paths.iter().filter(|path| !is_inside(path)).cloned().collect()
 }
 
-fn connection(attempt: &Attempt) -> Option<Endpoint> {
-    match attempt.access {
-        Access::Connect(to) if ![0, DNS_PORT].contains(&to.port()) => {
-            Some(Endpoint { hosts: Hosts::Range(to.ip().into()), ports: to.port()..=to.port() })
-        }
-        _ => None,
-    }
+fn reads(attempts: &[Attempt], file: &str) -> bool {
+    attempts.iter().any(|attempt| attempt.access == Access::File(FileAccess::Read, file.into()))
+}
+
+/// Only addresses can be seen, but one name can be told from its address.
+fn connection(attempt: &Attempt, looks_names_up: bool) -> Option<Endpoint> {
+    let Access::Connect(to) = attempt.access else { return None };
+    let is_localhost = to.ip() == Ipv4Addr::LOCALHOST || to.ip() == Ipv6Addr::LOCALHOST;
+    let hosts = if is_localhost && looks_names_up {
+        Hosts::Name("localhost".to_owned())
+    } else {
+        Hosts::Range(to.ip().into())
+    };
+    Some(Endpoint { hosts, ports: to.port()..=to.port() })
+        .filter(|_| ![0, DNS_PORT].contains(&to.port()))
+}
+
+/// What the command did that its policy will not let it do again.
+pub fn caveats(attempts: &[Attempt], policy: &Permissions) -> Vec<&'static str> {
+    let has_addresses = policy.connect.iter().any(|to| matches!(to.hosts, Hosts::Range(_)));
+    let uses_tmp = |attempt: &Attempt| matches!(&attempt.access, Access::File(FileAccess::MakeOrRemove, path) if path.parent() == Some("/tmp".as_ref()));
+    let caveats = [
+        (
+            has_addresses && reads(attempts, "/etc/hosts"),
+            "the command looks hosts up: put their names in place of the addresses",
+        ),
+        (
+            attempts.iter().any(uses_tmp),
+            "the command makes files in /tmp, and not in $TMPDIR: only the namespace backend has a /tmp",
+        ),
+        (
+            attempts.iter().any(|attempt| attempt.access == Access::Serve),
+            "the command listens on a port, which no policy can allow",
+        ),
+    ];
+    caveats.into_iter().filter(|&(applies, _)| applies).map(|(_, caveat)| caveat).collect()
 }

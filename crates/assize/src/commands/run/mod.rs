@@ -10,7 +10,7 @@ mod streams;
 use std::io::{self, IsTerminal};
 use std::path::{self, Path, PathBuf};
 
-use assize_sandbox::{ErrorKind, Finished, Policy, Report, Status};
+use assize_sandbox::{Attempt, ErrorKind, Finished, Policy, Report, Status};
 
 pub use self::args::Args;
 use self::plan::Plan;
@@ -50,27 +50,47 @@ fn run(args: &Args, host: &Host) -> Result<u8> {
     interrupt::watch(move || handle.kill(), || ())?;
     let Finished { report, attempts, .. } = running.wait().map_err(not_run)?;
 
-    let denials = args.explain.then(|| explain::denials(&attempts, report.enforcement.backend));
+    let denials = args
+        .explain
+        .then(|| explain::denials(&attempts, report.enforcement.backend, &plan.permissions.hide));
     if let Some(file) = report_file {
         file.write(&format!("{:#}\n", report_json(&report, denials.as_deref())))?;
     }
     if let Some(file) = policy_file.filter(|_| report.status != Status::Killed) {
-        let text = assize_formats::policy_toml(&learn::policy(&attempts, &plan));
-        match file {
-            Some(file) => file.write(&text)?,
-            None => terminal::out(text.trim_end()),
-        }
-        if !report.success() {
-            terminal::caution(
-                "the command failed, so the policy may lack what it would have used next",
-            );
-        }
-    } else if let Some(denials) = &denials {
-        explain::print(denials);
-    } else if !report.success() && io::stderr().is_terminal() {
+        write_policy(file, &attempts, &plan, report.success())?;
+    }
+    denials.iter().for_each(|denials| explain::print(denials));
+    // Without a grant that leads through the current folder, a relative path is not even tried there.
+    let is_unexplained = denials.map_or(io::stderr().is_terminal(), |denials| denials.is_empty());
+    if !report.success() && is_unexplained && args.learn.is_none() {
         suggest_grant(args, &policy);
     }
     Ok(exit_status(&report, &plan))
+}
+
+fn write_policy(
+    file: Option<Destination>,
+    attempts: &[Attempt],
+    plan: &Plan<'_>,
+    succeeded: bool,
+) -> Result<()> {
+    let policy = learn::policy(attempts, plan);
+    learn::caveats(attempts, &policy).into_iter().for_each(terminal::caution);
+    let text = assize_formats::policy_toml(&policy);
+    match file {
+        Some(file) if !succeeded && file.exists() => {
+            terminal::caution("the command failed, so the policy that was there is kept");
+            return Ok(());
+        }
+        Some(file) => file.write(&text)?,
+        None => terminal::out(text.trim_end()),
+    }
+    if !succeeded {
+        terminal::caution(
+            "the command failed, so the policy may lack what it would have used next",
+        );
+    }
+    Ok(())
 }
 
 fn exit_status(report: &Report, plan: &Plan<'_>) -> u8 {

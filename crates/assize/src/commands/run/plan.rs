@@ -118,8 +118,14 @@ fn read_policy(path: &Path) -> Result<Permissions> {
     let PolicyFile { permissions, warnings, files_to_make } = assize_formats::read_policy(path)?;
     warnings.iter().for_each(terminal::warning);
     for file in files_to_make.iter().filter(|file| !file.exists()) {
-        File::create_new(file)
-            .map_err(|error| Failure::io(format_args!("make {}", file.display()), &error))?;
+        File::create_new(file).map_err(|error| {
+            let message = format!("{} does not exist, and cannot be made: {error}", file.display());
+            Diagnostic::new(
+                path.display(),
+                message,
+                "make it first, as a folder if it is to be one",
+            )
+        })?;
     }
     if let Some(missing) = permissions.paths().find(|granted| !granted.exists()) {
         let message = format!("{} does not exist", missing.display());

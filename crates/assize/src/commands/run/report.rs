@@ -31,6 +31,10 @@ impl Destination {
         settle().map_err(|error| failure(path, &error))
     }
 
+    pub fn exists(&self) -> bool {
+        self.path.exists()
+    }
+
     pub fn write(&self, text: &str) -> Result<()> {
         let written = self.create().and_then(|mut file| file.write_all(text.as_bytes()));
         written.map_err(|error| failure(&self.path, &error))
@@ -48,7 +52,8 @@ impl Destination {
         match open(OFlags::TRUNC | OFlags::NOFOLLOW | OFlags::NONBLOCK) {
             Ok(file) if file.metadata()?.is_file() => Ok(file),
             _ => {
-                unlinkat(&self.folder, name, AtFlags::empty())?;
+                // If this fails, opening says why.
+                let _ = unlinkat(&self.folder, name, AtFlags::empty());
                 open(OFlags::EXCL)
             }
         }

@@ -58,7 +58,7 @@ fn a_read_only_file_keeps_its_mode_times_attributes_and_length() {
         "change",
         r#"int f = open(argv[1], O_RDONLY); struct timespec epoch[2] = {};
         TRY("chmod", chmod(argv[1], 0666)); TRY("fchmod", fchmod(f, 0666)); TRY("times", futimens(f, epoch));
-        TRY("xattr", fsetxattr(f, "user.a", "b", 1, 0)); 
+        TRY("owner", fchown(f, -1, getgid())); TRY("xattr", fsetxattr(f, "user.a", "b", 1, 0)); 
         if (argc > 2) { TRY("link", link(argv[1], "alias")); TRY("move", rename(argv[1], "moved"));
             TRY("empty", open(argv[1], O_RDONLY | O_TRUNC)); TRY("empty", open(argv[1], O_ACCMODE | O_TRUNC)); TRY("neither", open(argv[1], O_ACCMODE)); }
         TRY("reopen", open("/proc/self/fd/3", O_WRONLY)); TRY("truncate", truncate(argv[1], 1)); TRY("unlink", unlink(argv[1]));"#,
@@ -92,7 +92,7 @@ fn a_runs_own_files_can_be_changed_in_every_way() {
         #define SHOW(call, field) { int error = (call) < 0 ? errno : 0; stat("a", &s); printf("%d %lo\n", error, (long)s.field); }
         SHOW(chmod("a", 0751), st_mode); SHOW(fchmod(f, 0640), st_mode); SHOW(truncate("a", 9), st_size);
         SHOW(futimens(f, then), st_mtim.tv_nsec); then[1].tv_sec = 3; symlink("a", "l"); SHOW(utimensat(AT_FDCWD, "l", then, 0), st_mtime);
-        SHOW(utimensat(AT_FDCWD, "l", 0, AT_SYMLINK_NOFOLLOW), st_mtime); SHOW(chown("a", -1, getgid()), st_size);
+        SHOW(utimensat(AT_FDCWD, "l", 0, AT_SYMLINK_NOFOLLOW), st_mtime); 
         mkdir("d", 0700); SHOW(link("l", "d/m"), st_nlink); SHOW(link("a", "d/../d/b"), st_nlink); SHOW(rename("d/", "e"), st_nlink);
         SHOW(mkdir("e", 0700), st_size); SHOW(rmdir("e/."), st_size); SHOW(open("a/", O_RDONLY), st_size); SHOW(open("l", O_NOFOLLOW), st_size);
         SHOW(open("l", O_CREAT | O_EXCL, 0600), st_size); symlink("x", "x"); SHOW(open("x", 0), st_size); SHOW(open("", 0), st_size);

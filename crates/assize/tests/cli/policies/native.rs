@@ -1,7 +1,7 @@
 //! Assize's own policy files, and the layers that can be switched off.
 
 use crate::containment::allow_list::{Canary, DIAL};
-use crate::host::{has_cgroup, has_namespaces, is_outsider};
+use crate::host::{backend, has_cgroup, has_namespaces, is_outsider};
 use crate::lab::Lab;
 
 #[test]
@@ -30,6 +30,8 @@ fn a_policy_grants_paths_from_its_own_folder_and_flags_add_to_it() {
     );
     ran.prints("set/data/aset/data/secret/open/benames/d hello flag\n");
     assert_eq!(lab.read("set/out/c"), "names/d hello flag\n");
+    let listed = lab.run(&["--policy", "set/policy.toml"], &["ls", "set/data"]);
+    assert_eq!(listed.stdout, if backend() == "landlock" { "" } else { "a\nsecret\n" });
 }
 
 #[test]

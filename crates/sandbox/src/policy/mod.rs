@@ -1,56 +1,17 @@
 //! What a run may see and use.
 
+mod system;
+mod terms;
+
 use std::collections::BTreeSet;
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-/// What the dynamic loader needs. OpenSSL refuses to start if its settings exist and cannot be read.
-const LIBRARIES: &[&str] = &[
-    "/etc/ld.so.cache",
-    "/etc/pki/tls/openssl.cnf",
-    "/etc/ssl/openssl.cnf",
-    "/etc/crypto-policies",
-    "/lib",
-    "/lib64",
-    "/usr/lib",
-    "/usr/lib64",
-    "/usr/local/lib",
-    "/usr/local/lib64",
-];
-
-/// The rest of the system's software. `/usr` is not granted whole, because container images keep
-/// their own data in `/usr/src` and `/usr/local`.
-const PROGRAMS: &[&str] = &[
-    "/bin",
-    "/etc/alternatives",
-    "/sbin",
-    "/usr/bin",
-    "/usr/include",
-    "/usr/libexec",
-    "/usr/local/bin",
-    "/usr/local/include",
-    "/usr/local/libexec",
-    "/usr/sbin",
-    "/usr/share",
-];
-
-/// What network clients look for: the names of ports, and the certificates to trust.
-const NETWORK_FILES: &[&str] = &[
-    "/etc/pki/ca-trust/extracted",
-    "/etc/pki/tls/certs",
-    "/etc/protocols",
-    "/etc/services",
-    "/etc/ssl/certs",
-    "/usr/share/ca-certificates",
-];
-
-/// What a run needs to look names up by itself.
-const RESOLVER_FILES: &[&str] = &["/etc/hosts", "/etc/nsswitch.conf", "/etc/resolv.conf"];
+use self::system::{LIBRARIES, NETWORK_FILES, PROGRAMS, RESOLVER_FILES};
+pub(crate) use self::terms::{Connections, Files, Grant, Limits, Network, Right};
 
 /// A limit that no run reaches, and that can be added to.
 const FOR_EVER: Duration = Duration::from_secs(1 << 40);
@@ -78,75 +39,6 @@ pub enum Layer {
     Network,
     /// Without it, neither CPU time nor wall time is limited.
     Time,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Files {
-    pub grants: Vec<Grant>,
-    pub unrestricted: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Grant {
-    #[serde(with = "crate::wire::path")]
-    pub path: PathBuf,
-    pub right: Right,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Right {
-    Hide,
-    List,
-    Read,
-    Write,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Network {
-    #[default]
-    Closed,
-    Listed,
-    Open,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Connections {
-    pub kind: Network,
-    allowed: Vec<(RangeInclusive<IpAddr>, RangeInclusive<u16>)>,
-    names: Vec<(String, IpAddr)>,
-}
-
-impl Connections {
-    pub fn admits(&self, to: SocketAddr) -> bool {
-        self.allowed
-            .iter()
-            .any(|(hosts, ports)| hosts.contains(&to.ip()) && ports.contains(&to.port()))
-    }
-
-    pub fn hosts_file(&self) -> String {
-        self.names.iter().map(|(name, address)| format!("{address} {name}\n")).collect()
-    }
-}
-
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Limits {
-    pub cpu_time: Duration,
-    pub wall_time: Duration,
-    pub wall_time_excuses_load: bool,
-    pub memory: u64,
-    pub stack: Option<u64>,
-    pub output: u64,
-    pub scratch: u64,
-    pub file_size: Option<u64>,
-    pub tasks: u32,
-    pub child_programs: bool,
-    pub symbolic_links: bool,
-}
-
-impl Limits {
-    pub fn largest_file(&self) -> u64 {
-        self.file_size.unwrap_or(self.scratch)
-    }
 }
 
 impl Policy {
@@ -206,7 +98,7 @@ impl Policy {
     }
 
     /// Takes a path out of the grants that hold it. The folders between such a grant and the path can
-    /// then not be added to, nor listed under every backend. Grants beneath the path stay.
+    /// then not be added to, nor listed under Landlock. Grants beneath the path stay.
     pub fn hide(self, path: impl Into<PathBuf>) -> Self {
         self.grant(path.into(), Right::Hide)
     }
