@@ -193,7 +193,7 @@ fn the_clock_stops_at_exit_however_slow_the_clean_up() {
         struct timespec t; do clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t); while (t.tv_sec + t.tv_nsec / 1e9 < 1.95);
         puts("42");"#;
     let ran = Lab::with_problem("limits: {time_limit: 2}").judge_c(code);
-    assert!(ran.gets("AC")["cpu_seconds"].as_f64().unwrap() > 1.9);
+    assert!(ran.gets("AC")["wall_seconds"].as_f64().unwrap() > 1.9);
 }
 
 #[test]
