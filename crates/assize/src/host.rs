@@ -41,9 +41,7 @@ pub struct Settings {
 enum BackendChoice {
     Auto,
     Namespace,
-
     Landlock,
-
     Ptrace,
 }
 

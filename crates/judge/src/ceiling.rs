@@ -132,8 +132,8 @@ impl Ceiling<'_> {
     }
 }
 
-pub(crate) fn lies_in(path: &Path, folders: &[PathBuf]) -> bool {
-    let holds =
-        |folder: &PathBuf| Some(path.canonicalize().ok()?.starts_with(folder.canonicalize().ok()?));
-    folders.iter().any(|folder| holds(folder) == Some(true))
+/// Whether `path` leads into one of `folders`. What does not exist lies nowhere, and holds nothing.
+pub fn lies_in(path: &Path, folders: &[PathBuf]) -> bool {
+    let Ok(path) = path.canonicalize() else { return false };
+    folders.iter().any(|folder| folder.canonicalize().is_ok_and(|real| path.starts_with(real)))
 }

@@ -28,6 +28,7 @@ mod workspace;
 
 pub use build::Sources;
 pub use cancel::Cancel;
+pub use ceiling::lies_in;
 pub use engine::{Engine, Job, OnFailure, Settings};
 pub use error::Error;
 pub use event::Event;

@@ -37,6 +37,13 @@ pub(crate) struct Setup {
     pub outsider: Option<Outsider>,
 }
 
+impl Setup {
+    /// Whether no cgroup meters the runs' memory.
+    pub fn is_sampled(&self) -> bool {
+        matches!(self.accounting, Source::Sampling(_))
+    }
+}
+
 /// Every later message. A request about a run that has ended is ignored.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Request {

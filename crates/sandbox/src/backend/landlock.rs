@@ -3,7 +3,6 @@
 //! Landlock decides which files can be opened, made and removed. It does not see changes of mode
 //! and times, nor of length before its third version, so the supervisor makes those itself.
 
-use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
@@ -13,7 +12,7 @@ use landlock::{
     ABI, Access as _, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, Ruleset,
     RulesetAttr, RulesetCreatedAttr, RulesetError, Scope,
 };
-use rustix::fs::{Mode, OFlags};
+use rustix::fs::{FileType, Mode, OFlags};
 
 use super::host::Host;
 use super::layout::{Access, Entry, Layout};
@@ -21,7 +20,7 @@ use super::recent::Recent;
 use super::{Isolation, Site, Walls};
 use crate::error::{Result, Step};
 use crate::wire::{Job, Setup};
-use crate::{Accounting, Error, sys};
+use crate::{Error, sys};
 
 /// The first version that lets files move between folders. It came with Linux 5.19.
 const OLDEST: ABI = ABI::V2;
@@ -51,7 +50,7 @@ impl Landlock {
             return Err(error.with_remedy(remedy));
         }
         sys::seccomp::check_allowed(true).step("listen to a seccomp filter")?;
-        let sampled = setup.accounting.kind() == Accounting::Sampling;
+        let sampled = setup.is_sampled();
         Ok(Self { host, abi: ABI::from(abi).min(NEWEST), sampled, rules: Recent::new() })
     }
 }
@@ -66,8 +65,8 @@ impl Isolation for Landlock {
             rules.files.iter().map(|(fd, rights)| (fd.as_fd(), *rights)).collect();
         files.push((scratch.as_fd(), rights(Access::Write, true, self.abi)));
         // Pipes and memfds can always be reopened, but a large input is a file on disk.
-        let input = File::from(stdin.try_clone_to_owned().step("inspect standard input")?);
-        if input.metadata().is_ok_and(|input| input.is_file()) && !is_sealed(stdin) {
+        let input = rustix::fs::fstat(stdin).step("inspect standard input")?;
+        if FileType::from_raw_mode(input.st_mode).is_file() && !is_sealed(stdin) {
             files.push((stdin, AccessFs::ReadFile.into()));
         }
         let ruleset = ruleset(self.abi, &files).map_err(io::Error::other);

@@ -8,17 +8,18 @@ mod namespace;
 mod ptrace;
 mod recent;
 
-use std::fmt;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::rc::Rc;
+use std::{fmt, fs};
 
+use rustix::fs::Mode;
 use rustix::process::{Gid, Uid};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::host::Outsider;
 use self::layout::Layout;
 use crate::Scratch;
-use crate::error::Result;
+use crate::error::{Result, Step};
 use crate::sys::process::Sleeper;
 use crate::wire::{Job, Setup};
 
@@ -72,6 +73,9 @@ impl fmt::Display for Backend {
 
 /// Turns the calling launcher into one that starts runs in this way, or says why it cannot.
 pub(crate) fn enter(setup: &Setup) -> Result<Box<dyn Isolation>> {
+    // If the host runs out of memory, runs should be the first to go. They inherit this.
+    fs::write("/proc/self/oom_score_adj", "1000").step("adjust the OOM score")?;
+    rustix::process::umask(Mode::from_raw_mode(0o022));
     Ok(match setup.backend {
         Backend::Namespace => Box::new(namespace::Namespaces::enter(setup)?),
         Backend::Landlock => Box::new(landlock::Landlock::enter(setup)?),

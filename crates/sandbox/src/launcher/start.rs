@@ -22,7 +22,7 @@ use crate::sys::confine::{Placement, Plan};
 use crate::sys::exec::Executor;
 use crate::sys::signals::Lifeline;
 use crate::wire::{Job, Setup};
-use crate::{Accounting, Backend, Error, accounting, sys};
+use crate::{Backend, Error, accounting, sys};
 
 const OPEN_FILES: u64 = 1024;
 const QUEUED_SIGNALS: u64 = 1024;
@@ -52,7 +52,7 @@ impl Starter {
         let lifeline = setup.backend.shares_host().then(Lifeline::new).transpose();
         Ok(Self {
             backend: setup.backend,
-            sampled: setup.accounting.kind() == Accounting::Sampling,
+            sampled: setup.is_sampled(),
             executor: Executor::new().step("prepare to start programs")?,
             filters: Filters::default(),
             lifeline: lifeline.step("prepare to end programs")?,

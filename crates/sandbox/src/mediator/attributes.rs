@@ -39,12 +39,11 @@ impl Mediator<'_> {
     }
 
     fn apply(&self, call: &Call, first: usize, file: &OwnedFd, handle: &Path) -> Result<()> {
-        let current = rustix::fs::fstat(file)?;
         match call.name() {
             "chmod" | "fchmod" | "fchmodat" => {
                 rustix::fs::chmod(handle, Mode::from_raw_mode(call.int(first) as u32))
             }
-            "truncate" if FileType::from_raw_mode(current.st_mode) != FileType::RegularFile => {
+            "truncate" if !FileType::from_raw_mode(rustix::fs::fstat(file)?.st_mode).is_file() => {
                 Err(Errno::INVAL)
             }
             "truncate" if call.args[first] > self.job.limits.largest_file() => Err(Errno::FBIG),

@@ -119,11 +119,6 @@ fn suggest_grant(args: &Args, policy: &Policy) {
     }
 }
 
-/// Whether `folder`, which passes through no link, lies in one of `grants`.
-fn covers(grants: &[PathBuf], folder: &Path) -> bool {
-    grants.iter().any(|grant| grant.canonicalize().is_ok_and(|real| folder.starts_with(real)))
-}
-
 fn absolute(path: &Path) -> Result<PathBuf> {
     path::absolute(path).map_err(|error| Failure::io(format_args!("find {path:?}"), &error))
 }

@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use assize_formats::PolicyFile;
+use assize_judge::lies_in;
 use assize_model::{Bytes, Diagnostic, Permissions, Resources};
 use assize_sandbox::{Command, Layer, Policy};
 
-use super::{Args, NOT_EXECUTABLE, NOT_FOUND, absolute, covers};
+use super::{Args, NOT_EXECUTABLE, NOT_FOUND, absolute};
 use crate::failure::{Failure, Result};
 use crate::terminal;
 
@@ -78,8 +79,7 @@ impl<'a> Plan<'a> {
         }
         // Naming a program grants that one file, and the links that lead to it. A link inside a
         // granted folder may be a stranger's, so it gains nothing by being named.
-        let folder = self.program.parent().and_then(|folder| folder.canonicalize().ok());
-        if !folder.is_some_and(|folder| self.grants(&folder)) {
+        if !self.program.parent().is_some_and(|folder| self.grants(folder)) {
             policy = policy.read(&self.program);
         }
         Ok(self
@@ -110,7 +110,7 @@ impl<'a> Plan<'a> {
     }
 
     fn grants(&self, folder: &Path) -> bool {
-        covers(&self.permissions.read, folder) || covers(&self.permissions.write, folder)
+        lies_in(folder, &self.permissions.read) || lies_in(folder, &self.permissions.write)
     }
 }
 

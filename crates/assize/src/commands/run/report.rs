@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use assize_judge::lies_in;
 use assize_sandbox::{Report, Status};
 use rustix::fs::{AtFlags, Mode, OFlags, openat, unlinkat};
 use serde_json::{Value, json};
 
-use super::covers;
 use super::explain::Denial;
 use crate::commands::{enforced_json, sampled};
 use crate::failure::{Failure, Result};
@@ -25,7 +25,7 @@ impl Destination {
         let settle = || {
             let folder = std::path::absolute(path)?.with_file_name("").canonicalize()?;
             // No run can write to /dev, and the names there are links that we have to follow.
-            let is_exposed = covers(writable, &folder) && folder != Path::new("/dev");
+            let is_exposed = lies_in(&folder, writable) && folder != Path::new("/dev");
             Ok(Self { path: path.into(), folder: File::open(&folder)?, is_exposed })
         };
         settle().map_err(|error| failure(path, &error))
@@ -79,7 +79,8 @@ pub fn report_json(report: &Report, denials: Option<&[Denial]>) -> Value {
         _ => None,
     };
     let denial = |denial: &Denial| json!({ "access": denial.access, "target": denial.target });
-    json!({ "status": status,
+    json!({
+        "status": status,
         "exit_code": report.exit_code,
         "signal": report.signal,
         "system_call": system_call,

@@ -6,10 +6,8 @@
 
 mod outsider;
 
-use std::fs;
 use std::path::PathBuf;
 
-use rustix::fs::Mode;
 use rustix::process::{DumpableBehavior, Gid, Uid};
 
 pub(crate) use self::outsider::Outsider;
@@ -28,11 +26,8 @@ pub(super) struct Host {
 
 impl Host {
     pub fn enter(setup: &Setup) -> Result<Self> {
-        // If the host runs out of memory, runs should be the first to go. They inherit this.
-        fs::write("/proc/self/oom_score_adj", "1000").step("adjust the OOM score")?;
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))
             .step("adopt the runs' orphans")?;
-        rustix::process::umask(Mode::from_raw_mode(0o022));
 
         let parent = &setup.scratch_parent;
         let scratch_parent =

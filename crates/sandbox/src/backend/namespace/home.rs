@@ -28,8 +28,7 @@ impl Home {
     /// dies, the kernel then kills them.
     pub fn enter(host_network: bool) -> Result<Self> {
         check_kernel()?;
-        // If the host runs out of memory, runs should be the first to go. They inherit this.
-        fs::write("/proc/self/oom_score_adj", "1000").step("adjust the OOM score")?;
+
         let identity = make_namespaces(host_network).map_err(|error| match error.remedy() {
             Some(_) => error,
             None => error.with_remedy(
@@ -42,7 +41,7 @@ impl Home {
         // The first one's id would mean nothing in the new namespace.
         rustix::process::setsid().step("start a session")?;
         rustix::system::sethostname(b"sandbox").step("set the host name")?;
-        rustix::process::umask(Mode::from_raw_mode(0o022));
+
         mount_proc().map_err(|error| {
             error.with_remedy(
                 "a container that masks parts of /proc forbids this: unmask it \

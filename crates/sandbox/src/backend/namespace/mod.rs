@@ -21,8 +21,8 @@ use self::template::Template;
 use super::recent::Recent;
 use super::{Isolation, Site, Walls};
 use crate::error::{Result, Step};
+use crate::sys;
 use crate::wire::{Job, Setup};
-use crate::{Accounting, sys};
 
 pub(super) struct Namespaces {
     home: Home,
@@ -34,7 +34,7 @@ impl Namespaces {
     pub fn enter(setup: &Setup) -> Result<Self> {
         let home = Home::enter(setup.host_network)?;
         sys::seccomp::check_allowed(true).step("listen to a seccomp filter")?;
-        let sampled = setup.accounting.kind() == Accounting::Sampling;
+        let sampled = setup.is_sampled();
         Ok(Self { home, sampled, templates: Recent::new() })
     }
 }
