@@ -1,6 +1,7 @@
 //! What to run, and where its streams lead.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::path::PathBuf;
 
 use crate::{Input, Output};
@@ -20,6 +21,7 @@ pub struct Command {
     pub(crate) stdout: Output,
     pub(crate) stderr: Option<Output>,
     pub(crate) input_file: Option<String>,
+    pub(crate) files: Vec<(PathBuf, File)>,
     pub(crate) keep_scratch: bool,
     pub(crate) watched: bool,
 }
@@ -36,6 +38,7 @@ impl Command {
             stdout: Output::capture(0),
             stderr: Some(Output::capture(0)),
             input_file: None,
+            files: Vec::new(),
             keep_scratch: false,
             watched: false,
         }
@@ -74,6 +77,13 @@ impl Command {
     /// towards no limit.
     pub fn stdin_as_file(self, name: impl Into<String>) -> Self {
         Self { input_file: Some(name.into()), ..self }
+    }
+
+    /// Puts a copy of the rest of `file` in the scratch folder, under a relative path. The run may
+    /// change and execute it, and it counts towards no limit. A later file replaces one of its name.
+    pub fn file(mut self, name: impl Into<PathBuf>, file: File) -> Self {
+        self.files.push((name.into(), file));
+        self
     }
 
     /// Sets where standard output goes.

@@ -31,6 +31,7 @@ mod backend;
 mod channel;
 mod command;
 mod error;
+mod gift;
 mod identity;
 mod input;
 mod launcher;

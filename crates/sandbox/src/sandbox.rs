@@ -12,6 +12,7 @@ use crate::accounting::{self, Source};
 use crate::backend::Outsider;
 use crate::backend::layout::Access;
 use crate::error::{Result, Step};
+use crate::gift::{self, Gift};
 use crate::output::{Drain, Streams};
 use crate::policy::Network;
 use crate::pool::Pool;
@@ -149,6 +150,7 @@ impl Sandbox {
         let Command { program, args, env, current_dir, stdin, stdout, stderr, input_file, .. } =
             command;
         let stdin = stdin.into_fd().step("open standard input")?;
+        let (gifts, bundle) = gift::wrap(command.files)?;
         let env = env.into_iter().map(|(name, value)| [name, value].join("=".as_ref()));
         let job = Job {
             files: policy.files(),
@@ -158,7 +160,8 @@ impl Sandbox {
             argv: [program.into()].into_iter().chain(args).map(c_string).collect::<Result<_>>()?,
             env: env.map(c_string).collect::<Result<_>>()?,
             current_dir: current_dir.map(|folder| c_string(folder.into())).transpose()?,
-            gift_bytes: gift_bytes(policy, input_file.as_deref(), &stdin)?,
+            gift_bytes: gift_bytes(policy, &gifts, input_file.as_deref(), &stdin)?,
+            gifts,
             input_file,
             keep_scratch: command.keep_scratch,
             watched: command.watched,
@@ -179,7 +182,8 @@ impl Sandbox {
 
         let launcher = self.pool.take(job.network.kind != Network::Closed)?;
         let streams = Streams::new(stdout_drain, stderr_drain, job.limits.output);
-        let fds = [stdin.as_fd(), stdout.as_fd(), stderr.as_fd()];
+        let fds = [&stdin, &stdout, &stderr].into_iter().chain(&bundle);
+        let fds: Vec<_> = fds.map(AsFd::as_fd).collect();
         wire::send(&launcher.socket, &Request::Run(Box::new(job)), &fds)
             .step("reach the launcher")?;
 
@@ -188,8 +192,13 @@ impl Sandbox {
 }
 
 /// The room that the files which a run is given take in its scratch folder.
-fn gift_bytes(policy: &Policy, input_file: Option<&str>, stdin: &OwnedFd) -> Result<u64> {
-    let mut sizes = Vec::new();
+fn gift_bytes(
+    policy: &Policy,
+    gifts: &[Gift],
+    input_file: Option<&str>,
+    stdin: &OwnedFd,
+) -> Result<u64> {
+    let mut sizes: Vec<_> = gifts.iter().map(|gift| gift.size).collect();
     if policy.network.kind == Network::Listed {
         sizes.push(policy.network.hosts_file().len() as u64);
     }

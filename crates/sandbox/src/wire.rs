@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::accounting::Source;
 use crate::backend::Outsider;
+use crate::gift::Gift;
 use crate::policy::{Connections, Files, Limits};
 use crate::{Attempt, Backend, Status};
 
@@ -47,7 +48,8 @@ impl Setup {
 /// Every later message. A request about a run that has ended is ignored.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Request {
-    /// Comes with the three standard streams, and is answered with a `Result<Outcome>`.
+    /// Comes with the three standard streams and the bundle of its gifts, if it has any. It is
+    /// answered with a `Result<Outcome>`.
     Run(Box<Job>),
     Kill,
     KillWhenStarved,
@@ -65,7 +67,9 @@ pub(crate) struct Job {
     pub current_dir: Option<CString>,
     /// The name under which standard input is also put in the scratch folder.
     pub input_file: Option<String>,
-    /// The room that this and the hosts file take there.
+    /// Other files to put there.
+    pub gifts: Vec<Gift>,
+    /// The room that all these and the hosts file take.
     pub gift_bytes: u64,
     pub keep_scratch: bool,
     pub watched: bool,
@@ -88,7 +92,7 @@ pub(crate) struct Outcome {
     pub scratch: PathBuf,
 }
 
-const MOST_FDS: usize = 3;
+const MOST_FDS: usize = 4;
 
 pub(crate) fn send(
     socket: &UnixStream,

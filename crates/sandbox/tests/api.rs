@@ -121,3 +121,21 @@ fn runs_that_are_alive_together_share_no_namespace() {
         .map(|run| String::from_utf8_lossy(run.stdout.head()).into_owned());
     assert_eq!(first.lines().zip(second.lines()).filter(|(a, b)| a != b).count(), 4);
 }
+
+#[test]
+fn a_run_finds_the_files_that_it_is_given_and_may_change_them() {
+    let file = |text: &str| {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(text.as_bytes()).and_then(|()| io::Seek::rewind(&mut file)).unwrap();
+        file
+    };
+    let command = shell("echo c >> a/b/one; echo d > a/two; cat a/b/one a/two three")
+        .file("three", file("replaced"))
+        .file("a/b/one", file("ab"))
+        .file("three", file("e"));
+    assert_eq!(run(&sandbox(), &policy(), command).stdout.head(), b"abc\nd\ne");
+
+    for name in ["../up", "/root", ""] {
+        assert!(sandbox().spawn(&policy(), shell("").file(name, file(""))).is_err(), "{name}");
+    }
+}

@@ -96,13 +96,18 @@ impl Launcher {
         Ok(Self { isolation, meter, starter: Starter::new(setup)?, child_changes })
     }
 
-    fn run(&mut self, job: &Job, streams: Vec<OwnedFd>, socket: &UnixStream) -> Result<()> {
+    fn run(&mut self, job: &Job, mut streams: Vec<OwnedFd>, socket: &UnixStream) -> Result<()> {
+        let bundle = streams.pop_if(|_| !job.gifts.is_empty());
         let streams: [OwnedFd; 3] =
             streams.try_into().map_err(|_| Error::setup("a job lacks its streams"))?;
         self.isolation.leave_last_site()?;
         let traced = self.starter.is_traced(job)?;
         let placement = self.meter.prepare(job.limits.memory)?;
         let site = self.isolation.prepare(job, streams[0].as_fd())?;
+        if let Some(bundle) = bundle {
+            crate::gift::unwrap(&job.gifts, bundle, &site.scratch, site.identity)
+                .step("put files in the scratch folder")?;
+        }
         let (mut tree, means, filter) =
             self.starter.start(job, site, traced, streams, placement)?;
 

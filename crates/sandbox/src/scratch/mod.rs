@@ -34,11 +34,26 @@ impl Scratch {
         Self { folder, path: path.into(), is_ours_to_remove: false }
     }
 
-    /// A new file, for the run that has yet to start.
-    pub(crate) fn create(&self, name: &str, owner: Option<(Uid, Gid)>) -> io::Result<File> {
+    /// A new file and the folders above it, for the run that has yet to start.
+    pub(crate) fn create(
+        &self,
+        name: impl AsRef<Path>,
+        owner: Option<(Uid, Gid)>,
+    ) -> io::Result<File> {
+        let (name, mode) = (name.as_ref(), Mode::from_raw_mode(0o755));
+        let (uid, gid) = owner.unzip();
+        let mut folder = PathBuf::new();
+        for step in name.parent().into_iter().flatten() {
+            folder.push(step);
+            match rustix::fs::mkdirat(&self.folder, &folder, mode) {
+                Err(rustix::io::Errno::EXIST) => continue,
+                made => made?,
+            }
+            rustix::fs::fchown(self.descend(&folder)?, uid, gid)?;
+        }
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-        let file = openat(&self.folder, name, flags, Mode::from_raw_mode(0o644))?;
-        rustix::fs::fchown(&file, owner.map(|(uid, _)| uid), owner.map(|(_, gid)| gid))?;
+        let file = openat(&self.folder, name, flags, mode)?;
+        rustix::fs::fchown(&file, uid, gid)?;
         Ok(file.into())
     }
 
