@@ -46,6 +46,7 @@ impl Executable {
         self.grants =
             permit(self.grants, permissions)?.symbolic_links(permissions.write.is_empty());
         if let Some(tasks) = permissions.child_programs() {
+            let tasks = tasks.max(self.language.run.processes.unwrap_or(0));
             self.grants = self.grants.tasks(tasks.saturating_add(self.language.run.threads));
         }
         let reaches_out = permissions.child_programs().is_some() || !permissions.connect.is_empty();
@@ -65,9 +66,10 @@ impl Executable {
 
     pub fn command(&self, limits: Resources) -> Result<Command> {
         let variables = self.variables.clone().with_memory(limits.memory);
-        let command = self.language.command(&self.language.run.command, &variables)?;
-        let env = self.language.run.env.iter().chain(&self.env);
-        let command = env.fold(command, |command, (name, value)| command.env(name, value));
+        let run = &self.language.run;
+        let command = self.language.command(&run.command, &run.env, &variables)?;
+        let command =
+            self.env.iter().fold(command, |command, (name, value)| command.env(name, value));
         Ok(command.stderr(Output::capture(STDERR_KEPT)))
     }
 

@@ -24,8 +24,9 @@ impl Engine {
             return Ok(Some(format!("does not build:\n{}", build.output.trim_end())));
         };
 
+        let numbers = language.self_test.input.as_deref().unwrap_or("20 22\n");
         let input = Spool::new(self.workspace.path())
-            .and_then(|mut spool| spool.write_all(b"20 22\n").and_then(|()| spool.input()))
+            .and_then(|mut spool| spool.write_all(numbers.as_bytes()).and_then(|()| spool.input()))
             .doing("write the self-test's input")?;
         let command = program.command(LIMITS)?.stdin(input).stdout(Output::capture(256));
         let run = Run::start(&self.sandbox, &program.policy(LIMITS), command, cancel)?.wait()?;

@@ -1,9 +1,10 @@
 //! `assize languages`.
 
-use std::sync::Arc;
-use std::thread;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{panic, thread};
 
-use assize_judge::Language;
+use assize_judge::{Language, Languages};
+use assize_model::Diagnostic;
 use serde_json::{Value, json};
 
 use crate::failure::{ALL_IS_WELL, NOT_WELL, Result};
@@ -12,6 +13,9 @@ use crate::terminal::{self, BAD, DIM, GOOD, Spinner};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
+    /// Only these languages. With --test, one that is not installed is a failure
+    #[arg(value_name = "ID")]
+    ids: Vec<String>,
     /// Also build and run a small program in each installed language
     #[arg(long)]
     test: bool,
@@ -28,21 +32,14 @@ struct Row {
 
 pub fn main(args: &Args, host: &Host) -> Result<u8> {
     let languages = host.languages()?;
+    let mut rows = choose(&languages, &args.ids)?;
     thread::scope(|scope| {
-        for language in languages.all() {
-            scope.spawn(|| language.toolchain().is_ok());
+        for row in &rows {
+            scope.spawn(|| row.language.toolchain().is_ok());
         }
     });
-    let mut rows: Vec<_> =
-        languages.all().map(|one| Row { language: Arc::clone(one), fault: None }).collect();
     if args.test {
-        let (workspace, cancel) = host.begin_work()?;
-        let engine = host.engine(languages, &workspace, Vec::new(), Default::default())?;
-        let spinner = Spinner::new();
-        for row in rows.iter_mut().filter(|row| row.language.toolchain().is_ok()) {
-            spinner.say(format!("Testing {}", row.language.name));
-            row.fault = Some(engine.self_test(&row.language, &cancel)?);
-        }
+        test(&mut rows, languages, host)?;
     }
 
     if args.json {
@@ -50,10 +47,39 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
     } else {
         print(&rows);
     }
-    Ok(if rows.iter().any(|row| matches!(row.fault, Some(Some(_)))) {
-        NOT_WELL
-    } else {
-        ALL_IS_WELL
+    let all_are_needed = args.test && !args.ids.is_empty();
+    let fails = |row: &Row| row.fault.as_ref().map_or(all_are_needed, Option::is_some);
+    Ok(if rows.iter().any(fails) { NOT_WELL } else { ALL_IS_WELL })
+}
+
+fn choose(languages: &Languages, ids: &[String]) -> Result<Vec<Row>> {
+    if let Some(id) = ids.iter().find(|id| languages.get(id).is_none()) {
+        let remedy = format!("name some of: {}", languages.ids());
+        return Err(Diagnostic::new(id, "this language is unknown", remedy).into());
+    }
+    let chosen = languages.all().filter(|one| ids.is_empty() || ids.contains(&one.id));
+    Ok(chosen.map(|one| Row { language: Arc::clone(one), fault: None }).collect())
+}
+
+/// Runs the self-tests of the installed languages, as many at once as there are jobs.
+fn test(rows: &mut [Row], languages: Languages, host: &Host) -> Result<()> {
+    let (workspace, cancel) = host.begin_work()?;
+    let engine = host.engine(languages, &workspace, Vec::new(), Default::default())?;
+    let (spinner, jobs) = (Spinner::new(), host.jobs().get().min(rows.len()));
+    let waiting = Mutex::new(rows.iter_mut().filter(|row| row.language.toolchain().is_ok()));
+    let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let work = || {
+        while let Some(row) = next() {
+            spinner.say(format!("Testing {}", row.language.name));
+            row.fault = Some(engine.self_test(&row.language, &cancel)?);
+        }
+        Ok(())
+    };
+    thread::scope(|scope| {
+        let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
+        (workers.into_iter()).try_for_each(|worker| {
+            worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
+        })
     })
 }
 

@@ -2,6 +2,7 @@
 //! sources and the toolchain and write only to its scratch folder.
 
 mod main_class;
+mod names;
 mod sources;
 
 use std::collections::BTreeMap;
@@ -23,6 +24,7 @@ use crate::{Cancel, Engine};
 
 const SOURCE_FOLDER: &str = "src";
 const OUTPUT_FOLDER: &str = "out";
+const SUPPORT_FOLDER: &str = "support";
 
 /// How much of each end of the compiler's output is kept.
 const MESSAGES_KEPT: usize = 16 << 10;
@@ -70,6 +72,7 @@ impl Engine {
             return Ok(Build { executable: None, output });
         }
         let mut sources = sources.clone();
+        sources.give_plain_names();
         // Each round can only put one more file's name right.
         let mut rounds_left = sources.compiled.len().min(8);
         loop {
@@ -122,10 +125,13 @@ impl Engine {
             return Ok(Build { executable: None, output: output + &reason });
         }
 
-        let grants = match role {
-            Role::Validator => widest.child_programs(true),
-            Role::Submission if language.run.standalone => Policy::libraries(),
-            Role::Submission => toolchain.grant(Policy::libraries()),
+        let grants = match (role, language.run.processes) {
+            (Role::Validator, _) => widest.child_programs(true),
+            (Role::Submission, Some(tasks)) => {
+                widest.child_programs(true).tasks(tasks.saturating_add(language.run.threads))
+            }
+            (Role::Submission, None) if language.run.standalone => Policy::libraries(),
+            (Role::Submission, None) => toolchain.grant(Policy::libraries()),
         };
         let (language, grants) = (Arc::clone(language), grants.read(folder.path()));
         let executable = Executable { language, variables, grants, env: BTreeMap::new(), folder };
@@ -150,25 +156,34 @@ impl Engine {
             .file_size_bytes(LARGEST_OUTPUT.0)
             .child_programs(true)
             .tasks(TASKS);
-        let prefix = variables.get("prefix").unwrap_or("/usr");
+        let mut env = BTreeMap::from([
+            ("PATH".to_owned(), "{prefix}/bin:/usr/local/bin:/usr/bin:/bin".to_owned()),
+            ("LC_ALL".to_owned(), "C.UTF-8".to_owned()),
+        ]);
+        env.extend(step.env.clone());
         let command = (sources.language)
-            .command(&step.command, &variables.clone().with_memory(limits.memory))?
-            .env("PATH", format!("{prefix}/bin:/usr/local/bin:/usr/bin:/bin"))
-            .env("LC_ALL", "C.UTF-8")
+            .command(&step.command, &env, &variables.clone().with_memory(limits.memory))?
             .stdout(Output::capture(MESSAGES_KEPT))
             .stderr_to_stdout()
             .keep_scratch();
-        let command =
-            step.env.iter().fold(command, |command, (name, value)| command.env(name, value));
         Run::start(&self.sandbox, &policy, command, cancel)?.wait()
     }
 }
 
-/// Writes the sources into `folder`, and adds the placeholders that name them.
+/// Writes the sources and their language's support files into `folder`, and adds the placeholders that name them.
 fn stage(sources: &Sources, folder: &Path, mut variables: Variables) -> Result<Variables> {
     for (name, contents) in &sources.files {
         place(folder, &Path::new(SOURCE_FOLDER).join(name), &contents[..])
             .doing("copy a source file")?;
+    }
+    for (name, text) in &sources.language.support {
+        place(folder, &Path::new(SUPPORT_FOLDER).join(name), text.as_bytes())
+            .doing("write a language's support file")?;
+    }
+    variables.set("support_folder", folder.join(SUPPORT_FOLDER).display());
+    variables.set_list("flags", sources.flags.clone());
+    if sources.unbuffered {
+        variables.set("unbuffered", "");
     }
     let source_folder = folder.join(SOURCE_FOLDER);
     let path = |name: &String| source_folder.join(name).display().to_string();

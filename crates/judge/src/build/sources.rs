@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use assize_model::{Bytes, Definition, Diagnostic, Files, Program, decode_text};
 
-use crate::language::Entry;
+use crate::language::{Author, Entry};
 use crate::{Language, Languages, Toolchain};
 
 const LARGEST: Bytes = Bytes::mib(64);
@@ -24,11 +24,34 @@ pub struct Sources {
     pub(crate) compiled: Vec<String>,
     /// The file or class to start in. A class that was not asked for is found after the build.
     pub(crate) entry: Option<String>,
+    /// More arguments for the compiler, in languages that have a place for them.
+    pub(crate) flags: Vec<String>,
+    /// Whether standard output should need no flush, in languages that can arrange that.
+    pub(crate) unbuffered: bool,
 }
 
 impl Sources {
     /// Reads and checks a program. Its language need not be installed.
     pub fn read(
+        program: &Program,
+        files: &dyn Files,
+        languages: &Languages,
+    ) -> Result<Self, Diagnostic> {
+        Self::read_from(Author::Contestant, program, files, languages)
+    }
+
+    /// Like [`Sources::read`], for a problem's own program. Weaker signs of its language count too,
+    /// such as Python 2's syntax in a `.py` file.
+    pub fn read_from_jury(
+        program: &Program,
+        files: &dyn Files,
+        languages: &Languages,
+    ) -> Result<Self, Diagnostic> {
+        Self::read_from(Author::Jury, program, files, languages)
+    }
+
+    fn read_from(
+        author: Author,
         program: &Program,
         files: &dyn Files,
         languages: &Languages,
@@ -40,7 +63,8 @@ impl Sources {
                 "name a source file, or a folder with some",
             ));
         }
-        let language = language_of(program, languages)?;
+        let files = contents(program, files)?;
+        let language = language_of(program, &files, author, languages)?;
         let is_source = |name: &&String| {
             program.files.len() == 1
                 || languages.claiming(name).iter().any(|one| one.id == language.id)
@@ -51,9 +75,15 @@ impl Sources {
             return Err(fault(&message, "give the source files their usual extension"));
         }
 
-        let files = contents(program, files)?;
-        let mut sources =
-            Self { name: program.name.clone(), language, files, compiled, entry: None };
+        let mut sources = Self {
+            name: program.name.clone(),
+            language,
+            files,
+            compiled,
+            entry: None,
+            flags: Vec::new(),
+            unbuffered: false,
+        };
         sources.decode()?;
         sources.give_extension();
         sources.entry = match sources.language.entry {
@@ -71,7 +101,17 @@ impl Sources {
             files: [(name.clone(), source.clone().into_bytes())].into(),
             compiled: vec![name.clone()],
             entry: (language.entry == Some(Entry::File)).then(|| name.clone()),
+            flags: Vec::new(),
+            unbuffered: false,
         }
+    }
+
+    /// The same program in an installed variant of its language, such as PyPy for Python.
+    pub fn in_variant(&self, languages: &Languages) -> Option<Self> {
+        let variant = languages.all().find(|other| {
+            other.variant_of.as_ref() == Some(&self.language.id) && other.toolchain().is_ok()
+        })?;
+        Some(Self { language: Arc::clone(variant), ..self.clone() })
     }
 
     /// The language that it is in.
@@ -90,10 +130,12 @@ impl Sources {
         })
     }
 
-    /// Refuses a language that the problem does not allow.
+    /// Refuses a language that the problem does not allow. A variant is allowed with its base.
     pub fn check_allowed(&self, problem: &Definition) -> Result<(), Diagnostic> {
+        let Language { id, variant_of, .. } = &*self.language;
+        let is_ours = |other: &String| other == id || Some(other) == variant_of.as_ref();
         match &problem.languages {
-            Some(allowed) if !allowed.contains(&self.language.id) => Err(Diagnostic::new(
+            Some(allowed) if !allowed.iter().any(is_ours) => Err(Diagnostic::new(
                 &self.name,
                 format!("this problem does not allow {}", self.language.name),
                 format!("use one of: {}", allowed.join(", ")),
@@ -110,51 +152,13 @@ impl Sources {
     pub(crate) fn digest(&self) -> blake3::Hash {
         let version = self.language.toolchain().ok().and_then(Toolchain::version);
         let mut hasher = blake3::Hasher::new();
-        let Language { id, build, run, .. } = &*self.language;
-        hasher.update(format!("{:?}", (id, build, run, version, &self.entry)).as_bytes());
+        let Language { id, build, run, support, .. } = &*self.language;
+        let choices = (&self.entry, &self.flags, self.unbuffered);
+        hasher.update(format!("{:?}", (id, build, run, support, version, choices)).as_bytes());
         for (name, contents) in &self.files {
             hasher.update(format!("{:?}", (name, contents.len())).as_bytes()).update(contents);
         }
         hasher.finalize()
-    }
-
-    /// Renames a file if the compiler's output demands that, and says whether it did.
-    pub(crate) fn rename_as_told(&mut self, output: &str) -> bool {
-        let pattern = self.language.build.as_ref().and_then(|step| step.rename.as_ref());
-        let demand = pattern.and_then(|pattern| pattern.0.captures(output));
-        let names = demand.and_then(|demand| Some((demand.name("from")?, demand.name("to")?)));
-        let Some((from, to)) = names.map(|(from, to)| (from.as_str(), to.as_str())) else {
-            return false;
-        };
-        // The source can put any words into the compiler's output, so take only a plain name.
-        let plain = !to.contains('/') && !to.starts_with('.') && to.len() < 256;
-        let folder = from.rfind('/').map_or("", |slash| &from[..=slash]);
-        plain && self.rename(from, format!("{folder}{to}"))
-    }
-
-    fn rename(&mut self, from: &str, to: String) -> bool {
-        let taken =
-            self.files.keys().any(|name| *name == to || name.starts_with(&format!("{to}/")));
-        let Some(name) = self.compiled.iter_mut().find(|name| *name == from && !taken) else {
-            return false;
-        };
-        let contents = self.files.remove(from).unwrap_or_default();
-        self.files.insert(to.clone(), contents);
-        *name = to;
-        true
-    }
-
-    /// Compilers go by extensions, which `--language` or an upper-case name may have left wrong.
-    fn give_extension(&mut self) {
-        let extensions = self.language.extensions.clone();
-        for name in self.compiled.clone() {
-            let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
-            if let (Some(usual), false) =
-                (extensions.first(), extensions.iter().any(|e| e == extension))
-            {
-                self.rename(&name, format!("{stem}.{usual}"));
-            }
-        }
     }
 
     fn decode(&mut self) -> Result<(), Diagnostic> {
@@ -193,7 +197,7 @@ impl Sources {
         let entry = match (asked_for, &self.compiled[..]) {
             (Some(wanted), several) => several.iter().find(|name| *name == wanted),
             (None, [only]) => Some(only),
-            (None, several) => several.iter().find(is_usual),
+            (None, several) => several.iter().find(is_usual).or_else(|| self.marked_entry()),
         };
         entry.cloned().ok_or_else(|| {
             let remedy =
@@ -205,9 +209,22 @@ impl Sources {
             Diagnostic::new(&self.name, message, remedy)
         })
     }
+
+    /// The file that has its language's sign of a main program, if only one does.
+    fn marked_entry(&self) -> Option<&String> {
+        let sign = &self.language.entry_sign.as_ref()?.0;
+        let has_sign = |name: &&String| sign.is_match(&String::from_utf8_lossy(&self.files[*name]));
+        let mut marked = self.compiled.iter().filter(has_sign);
+        marked.next().filter(|_| marked.next().is_none())
+    }
 }
 
-fn language_of(program: &Program, languages: &Languages) -> Result<Arc<Language>, Diagnostic> {
+fn language_of(
+    program: &Program,
+    files: &BTreeMap<String, Vec<u8>>,
+    author: Author,
+    languages: &Languages,
+) -> Result<Arc<Language>, Diagnostic> {
     let fault = |message: String, ids: String| {
         Diagnostic::new(&program.name, message, format!("pass --language with one of: {ids}"))
     };
@@ -215,8 +232,7 @@ fn language_of(program: &Program, languages: &Languages) -> Result<Arc<Language>
         let unknown = || fault(format!("the language {id:?} is unknown"), languages.ids());
         return languages.get(id).cloned().ok_or_else(unknown);
     }
-    let claims = program.files.keys().flat_map(|name| languages.claiming(name));
-    let claims: BTreeMap<_, _> = claims.map(|language| (language.id.as_str(), language)).collect();
+    let claims = languages.detect(files, author);
     match claims.values().collect::<Vec<_>>()[..] {
         [only] => Ok(Arc::clone(only)),
         [] if program.files.keys().all(|name| name.ends_with(".zip")) => {

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::str::FromStr;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use assize_model::{Bytes, Diagnostic};
 use assize_sandbox::{Command, Sandbox};
 use regex_lite::Regex;
 use serde::{Deserialize, Deserializer};
 
+use super::Languages;
+use super::detect::Detect;
 use super::template::{Argument, Variables};
 use super::toolchain::{Search, Toolchain};
 
@@ -25,7 +27,19 @@ pub struct Language {
     pub name: String,
     /// The extensions of its source files.
     pub extensions: Vec<String>,
+    /// The id of the language that this is another implementation of.
+    pub variant_of: Option<String>,
+    /// Its files often lie beside programs in other languages, and then do not count.
+    #[serde(default)]
+    pub(super) auxiliary: bool,
+    #[serde(default)]
+    pub(super) detect: Detect,
     pub(crate) entry: Option<Entry>,
+    /// Marks the file to start in, among several.
+    pub(crate) entry_sign: Option<Parsed<Regex>>,
+    /// Files that its commands need, by name.
+    #[serde(default)]
+    pub(crate) support: BTreeMap<String, String>,
     toolchain: Search,
     pub(crate) build: Option<BuildStep>,
     pub(crate) run: RunStep,
@@ -34,7 +48,9 @@ pub struct Language {
     file: String,
     /// Where its toolchain has to be within reach.
     #[serde(skip)]
-    pub(super) sandbox: Option<Sandbox>,
+    sandbox: Option<Sandbox>,
+    #[serde(skip)]
+    runtime: Option<Arc<Language>>,
     #[serde(skip)]
     found: OnceLock<Result<Toolchain, String>>,
 }
@@ -58,6 +74,8 @@ pub(crate) struct BuildStep {
     #[serde(default)]
     pub outputs: Vec<Parsed<glob::Pattern>>,
     pub rename: Option<Parsed<Regex>>,
+    #[serde(default)]
+    pub plain_names: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -74,6 +92,7 @@ pub(crate) struct RunStep {
     pub out_of_memory: Vec<String>,
     #[serde(default)]
     pub threads: u32,
+    pub processes: Option<u32>,
 }
 
 /// A program that prints the sum of two numbers.
@@ -82,6 +101,8 @@ pub(crate) struct RunStep {
 pub(crate) struct SelfTest {
     pub file: String,
     pub source: String,
+    /// For a language that cannot read `20 22`.
+    pub input: Option<String>,
 }
 
 /// A value that is written as a string.
@@ -98,26 +119,57 @@ fn from_text<'de, D: Deserializer<'de>, T: FromStr<Err: std::fmt::Display>>(
 impl Language {
     pub(super) fn parse(id: &str, file: String, text: &[u8]) -> Result<Self, Diagnostic> {
         let language: Self = assize_model::parse_toml(&file, text, REMEDY)?;
+        if let Some(name) = language.support.keys().find(|name| name.contains('/')) {
+            let message = format!("the support file {name:?} has a folder in its name");
+            return Err(Diagnostic::new(file, message, REMEDY));
+        }
         Ok(Self { id: id.to_owned(), file, ..language })
+    }
+
+    pub(super) fn has_runtime(&self) -> bool {
+        self.toolchain.runtime.is_some()
+    }
+
+    /// Ties it to the language that it runs on, and to the sandbox.
+    pub(super) fn settle(
+        self,
+        others: &Languages,
+        sandbox: Option<&Sandbox>,
+    ) -> Result<Self, Diagnostic> {
+        let find = |id: &String| {
+            others.get(id).filter(|other| !other.has_runtime()).cloned().ok_or_else(|| {
+                let message = format!("the runtime {id:?} is not a language that runs by itself");
+                Diagnostic::new(&self.file, message, REMEDY)
+            })
+        };
+        let runtime = self.toolchain.runtime.as_ref().map(find).transpose()?;
+        Ok(Self { runtime, sandbox: sandbox.cloned(), ..self })
     }
 
     /// The host's toolchain, or why there is none and what to install. It is looked for once.
     pub fn toolchain(&self) -> Result<&Toolchain, &str> {
-        self.found
-            .get_or_init(|| self.toolchain.find(self.sandbox.as_ref()))
-            .as_ref()
-            .map_err(String::as_str)
+        let find = || {
+            let own = self.toolchain.find(self.sandbox.as_ref())?;
+            match &self.runtime {
+                Some(runtime) => Ok(own.running_on(runtime.toolchain()?)),
+                None => Ok(own),
+            }
+        };
+        self.found.get_or_init(find).as_ref().map_err(String::as_str)
     }
 
     pub(crate) fn command(
         &self,
         template: &[Argument],
+        env: &BTreeMap<String, String>,
         variables: &Variables,
     ) -> Result<Command, Diagnostic> {
         let fault = |message| Diagnostic::new(&self.file, message, REMEDY);
         let words = variables.expand_all(template).map_err(fault)?;
         let (program, args) =
             words.split_first().ok_or_else(|| fault("a command is empty".into()))?;
-        Ok(Command::new(program).args(args))
+        env.iter().try_fold(Command::new(program).args(args), |command, (name, value)| {
+            Ok(command.env(name, variables.expand(value).map_err(fault)?))
+        })
     }
 }

@@ -1,6 +1,8 @@
 //! Languages. Each is a TOML file that says how to find a toolchain, build and run.
 
+mod built_in;
 mod definition;
+mod detect;
 mod template;
 mod toolchain;
 
@@ -9,22 +11,18 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io};
 
-use assize_model::Diagnostic;
+use assize_model::{Diagnostic, decode_text};
 use assize_sandbox::Sandbox;
 
+use self::built_in::BUILT_IN;
 pub use self::definition::Language;
 pub(crate) use self::definition::{BuildStep, Entry};
+pub(crate) use self::detect::Author;
 pub(crate) use self::template::Variables;
 pub use self::toolchain::Toolchain;
 
-const BUILT_IN: &[(&str, &str)] = &[
-    ("c", include_str!("../../languages/c.toml")),
-    ("cpp", include_str!("../../languages/cpp.toml")),
-    ("java", include_str!("../../languages/java.toml")),
-    ("javascript", include_str!("../../languages/javascript.toml")),
-    ("python3", include_str!("../../languages/python3.toml")),
-    ("rust", include_str!("../../languages/rust.toml")),
-];
+/// How much of a file is searched for signs of its language.
+const SEARCHED: usize = 256 << 10;
 
 /// The languages that are defined, whether or not they are installed.
 #[derive(Debug)]
@@ -34,30 +32,25 @@ impl Languages {
     /// The built-in languages, and each `ID.toml` in `folder`, which adds one or replaces one.
     /// Toolchains that the runs of `sandbox` cannot reach are passed over.
     pub fn load(folder: Option<&Path>, sandbox: Option<&Sandbox>) -> Result<Self, Diagnostic> {
-        let mut languages = Self(BTreeMap::new());
+        let mut defined = BTreeMap::new();
         for (id, text) in BUILT_IN {
-            languages.add(Language::parse(id, format!("{id}.toml"), text.as_bytes())?, sandbox);
+            defined.insert(
+                id.to_string(),
+                Language::parse(id, format!("{id}.toml"), text.as_bytes())?,
+            );
         }
-        let Some(folder) = folder else { return Ok(languages) };
-        let entries = match fs::read_dir(folder) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(languages),
-            other => other.map_err(|error| Diagnostic::unreadable(folder.display(), &error))?,
-        };
-        for entry in entries.flatten() {
-            let (name, path) = (entry.file_name(), entry.path());
-            let id = name.to_str().and_then(|name| name.strip_suffix(".toml"));
-            if let Some(id) = id.filter(|id| !id.starts_with('.')) {
-                let text =
-                    fs::read(&path).map_err(|e| Diagnostic::unreadable(path.display(), &e))?;
-                languages.add(Language::parse(id, path.display().to_string(), &text)?, sandbox);
-            }
+        let added = folder.map(read_folder).transpose()?.unwrap_or_default();
+        defined.extend(added.into_iter().map(|language| (language.id.clone(), language)));
+
+        // Runtimes come first, so that the languages that run on them can refer to them.
+        let mut defined: Vec<_> = defined.into_values().collect();
+        defined.sort_by_key(Language::has_runtime);
+        let mut languages = Self(BTreeMap::new());
+        for language in defined {
+            let language = language.settle(&languages, sandbox)?;
+            languages.0.insert(language.id.clone(), Arc::new(language));
         }
         Ok(languages)
-    }
-
-    fn add(&mut self, mut language: Language, sandbox: Option<&Sandbox>) {
-        language.sandbox = sandbox.cloned();
-        self.0.insert(language.id.clone(), Arc::new(language));
     }
 
     /// All of them, in the order of their ids.
@@ -65,24 +58,82 @@ impl Languages {
         self.0.values()
     }
 
-    pub(crate) fn get(&self, id: &str) -> Option<&Arc<Language>> {
+    /// The one with this id.
+    pub fn get(&self, id: &str) -> Option<&Arc<Language>> {
         self.0.get(id)
     }
 
-    /// The languages that have this file's extension. Its case counts only where that tells them
-    /// apart, as with `.c` and `.C`.
+    /// The languages that have this file's extension.
     pub(crate) fn claiming(&self, file: &str) -> Vec<&Arc<Language>> {
-        let extension = file.rsplit_once('.').map_or("", |(_, extension)| extension);
-        let with = |extension: &str| -> Vec<_> {
-            self.all()
-                .filter(|language| language.extensions.iter().any(|e| e == extension))
-                .collect()
-        };
-        let exact = with(extension);
-        if exact.is_empty() { with(&extension.to_ascii_lowercase()) } else { exact }
+        let extension = self.extension(file);
+        self.all().filter(|language| language.extensions.contains(&extension)).collect()
     }
 
-    pub(crate) fn ids(&self) -> String {
+    /// Its case counts only where that tells languages apart, as with `.c` and `.C`.
+    fn extension(&self, file: &str) -> String {
+        let exact = file.rsplit_once('.').map_or("", |(_, extension)| extension).to_owned();
+        let is_known = self.all().any(|language| language.extensions.contains(&exact));
+        if is_known { exact } else { exact.to_ascii_lowercase() }
+    }
+
+    /// The languages that a program's files are in, by their ids.
+    pub(crate) fn detect(
+        &self,
+        files: &BTreeMap<String, Vec<u8>>,
+        author: Author,
+    ) -> BTreeMap<&str, &Arc<Language>> {
+        let mut by_extension = BTreeMap::<_, Vec<_>>::new();
+        for (name, contents) in files {
+            by_extension.entry(self.extension(name)).or_default().push(&contents[..]);
+        }
+        let found = by_extension.iter().flat_map(|(one, files)| self.choose(one, files, author));
+        let mut found: BTreeMap<_, _> = found.map(|one| (one.id.as_str(), one)).collect();
+        if found.values().any(|language| !language.auxiliary) {
+            found.retain(|_, language| !language.auxiliary);
+        }
+        found
+    }
+
+    /// Of the languages that share an extension, those with the best evidence; or else its owners.
+    fn choose(&self, extension: &String, files: &[&[u8]], author: Author) -> Vec<&Arc<Language>> {
+        let (sharers, owners): (Vec<_>, Vec<_>) = (self.all())
+            .filter(|language| language.extensions.contains(extension))
+            .partition(|language| language.detect.shares.contains(extension));
+        if sharers.is_empty() {
+            return owners;
+        }
+        let beginning = |file: &&[u8]| {
+            let text = decode_text(file);
+            String::from_utf8_lossy(&text[..text.len().min(SEARCHED)]).into_owned()
+        };
+        let texts: Vec<_> = files.iter().map(beginning).collect();
+        let weighed: Vec<_> =
+            sharers.into_iter().map(|one| (one.detect.evidence(&texts, author), one)).collect();
+        match weighed.iter().filter_map(|pair| pair.0).max() {
+            None => owners,
+            best => weighed.iter().filter(|pair| pair.0 == best).map(|pair| pair.1).collect(),
+        }
+    }
+
+    /// All the ids, as a list for people.
+    pub fn ids(&self) -> String {
         self.0.keys().map(String::as_str).collect::<Vec<_>>().join(", ")
     }
+}
+
+fn read_folder(folder: &Path) -> Result<Vec<Language>, Diagnostic> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        other => other.map_err(|error| Diagnostic::unreadable(folder.display(), &error))?,
+    };
+    let mut languages = Vec::new();
+    for entry in entries.flatten() {
+        let (name, path) = (entry.file_name(), entry.path());
+        let id = name.to_str().and_then(|name| name.strip_suffix(".toml"));
+        if let Some(id) = id.filter(|id| !id.starts_with('.')) {
+            let text = fs::read(&path).map_err(|e| Diagnostic::unreadable(path.display(), &e))?;
+            languages.push(Language::parse(id, path.display().to_string(), &text)?);
+        }
+    }
+    Ok(languages)
 }

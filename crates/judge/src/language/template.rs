@@ -23,6 +23,8 @@ pub(crate) struct Conditional {
     if_defined: Option<String>,
     since: Option<String>,
     before: Option<String>,
+    /// The placeholder that holds the version to compare, if not `version`.
+    of: Option<String>,
     args: Vec<String>,
 }
 
@@ -53,14 +55,15 @@ impl Variables {
     pub fn with_memory(mut self, limit: Bytes) -> Self {
         self.set("memory_mib", (limit.0 >> 20).max(1));
         self.set("stack_kib", limit.min(LARGEST_MANAGED_STACK).0 >> 10);
+        self.set("stack_bytes", limit.min(LARGEST_MANAGED_STACK).0);
         self
     }
 
-    pub fn is_older_than(&self, version: &str) -> bool {
+    pub fn is_older_than(&self, name: &str, version: &str) -> bool {
         let numbers = |text: &str| -> Vec<u64> {
             text.split('.').map_while(|part| part.parse().ok()).collect()
         };
-        numbers(self.get("version").unwrap_or_default()) < numbers(version)
+        numbers(self.get(name).unwrap_or_default()) < numbers(version)
     }
 
     /// Braces around anything but a lower-case name stay as they are.
@@ -97,9 +100,10 @@ impl Variables {
     }
 
     fn meets(&self, conditional: &Conditional) -> bool {
+        let name = conditional.of.as_deref().unwrap_or("version");
         conditional.if_defined.as_ref().is_none_or(|name| self.0.contains_key(name))
-            && conditional.since.as_ref().is_none_or(|version| !self.is_older_than(version))
-            && conditional.before.as_ref().is_none_or(|version| self.is_older_than(version))
+            && conditional.since.as_ref().is_none_or(|version| !self.is_older_than(name, version))
+            && conditional.before.as_ref().is_none_or(|version| self.is_older_than(name, version))
     }
 }
 

@@ -26,6 +26,8 @@ pub(super) struct Search {
     program: String,
     package: String,
     oldest: Option<String>,
+    /// The id of the language whose toolchain this one needs as well.
+    pub runtime: Option<String>,
     #[serde(default)]
     probes: Vec<Probe>,
     #[serde(default)]
@@ -37,7 +39,10 @@ pub(super) struct Search {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Probe {
+    #[serde(default)]
     args: Vec<String>,
+    /// For a program that is slow to ask: a shell script to run instead, with its real path as `$1`.
+    script: Option<String>,
     /// Each named group becomes a placeholder.
     pattern: Parsed<Regex>,
     #[serde(default)]
@@ -66,6 +71,16 @@ impl Toolchain {
                 Err(format!("{error}; {install}, or {}", error.remedy().unwrap_or("move it")))
             }
         }
+    }
+
+    pub(super) fn running_on(mut self, runtime: &Self) -> Self {
+        for name in ["executable", "prefix", "version"] {
+            if let Some(value) = runtime.variables.get(name) {
+                self.variables.set(&format!("runtime_{name}"), value);
+            }
+        }
+        self.reads.extend_from_slice(&runtime.reads);
+        self
     }
 
     pub(crate) fn grant(&self, policy: Policy) -> Policy {
@@ -111,7 +126,8 @@ impl Search {
                 .set("prefix", executable.ancestors().nth(2).unwrap_or(Path::new("/")).display());
         }
 
-        if let Some(oldest) = self.oldest.as_ref().filter(|oldest| variables.is_older_than(oldest))
+        if let Some(oldest) =
+            self.oldest.as_ref().filter(|oldest| variables.is_older_than("version", oldest))
         {
             let version = variables.get("version").unwrap_or("unknown");
             return Err(format!("is version {version}, and {oldest} or later is needed"));
@@ -138,7 +154,18 @@ impl Search {
 
 impl Probe {
     fn run(&self, program: &Path, variables: &mut Variables) -> Result<(), String> {
-        let output = output_of(program, &self.args).map_err(|error| format!("fails: {error}"))?;
+        let output = match &self.script {
+            Some(script) => program.canonicalize().and_then(|real| {
+                output_of(
+                    Command::new("/bin/sh")
+                        .args(["-c", script, "probe"])
+                        .arg(real)
+                        .args(&self.args),
+                )
+            }),
+            None => output_of(Command::new(program).args(&self.args)),
+        };
+        let output = output.map_err(|error| format!("fails: {error}"))?;
         let Parsed(pattern) = &self.pattern;
         let captures = pattern.captures(&output).ok_or_else(|| {
             format!(
@@ -156,11 +183,10 @@ impl Probe {
 }
 
 /// Standard output, followed by standard error.
-fn output_of(program: &Path, args: &[String]) -> io::Result<String> {
+fn output_of(command: &mut Command) -> io::Result<String> {
     let file = || rustix::fs::memfd_create("probe", rustix::fs::MemfdFlags::CLOEXEC);
     let streams = [std::fs::File::from(file()?), file()?.into()];
-    let mut child = Command::new(program)
-        .args(args)
+    let mut child = command
         // Shims obey files such as rust-toolchain.toml in the current folder, which may be a student's.
         .current_dir("/")
         .env("LC_ALL", "C.UTF-8")
