@@ -167,7 +167,7 @@ fn a_problem_that_lies_where_a_toolchain_is_granted() {
             run.command = ["{{executable}}", "{{entry}}"]
             self_test = {{ file = "a.sh", source = "echo 42" }}"#
         );
-        lab.write("config/assize/languages/shell.toml", toml);
+        lab.write("config/assize/languages/bash.toml", toml);
         lab.judge("a.sh", "echo 42", &[])
     };
     language(&lab.path("problem")).is_refused(&["data/secret", "submissions could read this"]);

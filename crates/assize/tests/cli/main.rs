@@ -14,6 +14,7 @@ mod examples;
 mod host;
 mod interactive;
 mod lab;
+mod languages;
 mod learning;
 mod limits;
 mod named_files;

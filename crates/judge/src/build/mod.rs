@@ -1,6 +1,7 @@
 //! From source files to an [`Executable`]. The compiler runs in the sandbox, where it can read the
 //! sources and the toolchain and write only to its scratch folder.
 
+mod cache;
 mod main_class;
 mod names;
 mod sources;
@@ -17,10 +18,10 @@ pub use self::sources::Sources;
 use crate::error::{Doing, Result};
 use crate::executable::{Executable, STREAMS_ONLY};
 use crate::failure::{captured_text, describe_ending};
-use crate::language::{BuildStep, Entry, Variables};
+use crate::language::{Argument, Entry, Parsed, Variables};
 use crate::run::{self, Run};
 use crate::workspace::place;
-use crate::{Cancel, Engine};
+use crate::{Cancel, Engine, Language};
 
 const SOURCE_FOLDER: &str = "src";
 const OUTPUT_FOLDER: &str = "out";
@@ -54,7 +55,12 @@ pub(crate) struct Build {
 }
 
 pub(crate) fn without_source_folder(text: &str, folder: &Path) -> String {
-    text.replace(&format!("{}/", folder.join(SOURCE_FOLDER).display()), "")
+    let without = |text: &str, folder: &Path| {
+        text.replace(&format!("{}/", folder.join(SOURCE_FOLDER).display()), "")
+    };
+    let text = without(text, folder);
+    // Some compilers give paths from their current folder, which under namespaces is /tmp.
+    folder.strip_prefix("/tmp").map(|relative| without(&text, relative)).unwrap_or(text)
 }
 
 impl Engine {
@@ -105,12 +111,18 @@ impl Engine {
 
         let (mut output, mut built) = (String::new(), Ok(Vec::new()));
         if let Some(step) = &language.build {
-            let policy = widest.clone().read(folder.path());
-            let compiler = self.compile(sources, step, &variables, policy, limits, cancel)?;
+            let mut policy = widest.clone().read(folder.path());
+            let cache = self.cache_for(sources, cancel)?;
+            if let Some(cache) = &cache {
+                variables.set("cache_folder", cache.path().display());
+                policy = policy.read(cache.path());
+            }
+            let compiler =
+                self.compile(sources, &step.command, &variables, policy, limits, cancel)?;
             output = without_source_folder(&captured_text(&compiler.stdout), folder.path());
             built = match &compiler.scratch {
                 Some(scratch) if compiler.report.success() => {
-                    collect(scratch, step, folder.path())?
+                    collect(scratch, &step.outputs, folder.path())?
                 }
                 _ => Err(explain(&compiler, &output, limits)),
             };
@@ -141,7 +153,7 @@ impl Engine {
     fn compile(
         &self,
         sources: &Sources,
-        step: &BuildStep,
+        command: &[Argument],
         variables: &Variables,
         grants: Policy,
         limits: Resources,
@@ -160,9 +172,9 @@ impl Engine {
             ("PATH".to_owned(), "{prefix}/bin:/usr/local/bin:/usr/bin:/bin".to_owned()),
             ("LC_ALL".to_owned(), "C.UTF-8".to_owned()),
         ]);
-        env.extend(step.env.clone());
+        env.extend(sources.language.build.iter().flat_map(|step| step.env.clone()));
         let command = (sources.language)
-            .command(&step.command, &env, &variables.clone().with_memory(limits.memory))?
+            .command(command, &env, &variables.clone().with_memory(limits.memory))?
             .stdout(Output::capture(MESSAGES_KEPT))
             .stderr_to_stdout()
             .keep_scratch();
@@ -176,11 +188,7 @@ fn stage(sources: &Sources, folder: &Path, mut variables: Variables) -> Result<V
         place(folder, &Path::new(SOURCE_FOLDER).join(name), &contents[..])
             .doing("copy a source file")?;
     }
-    for (name, text) in &sources.language.support {
-        place(folder, &Path::new(SUPPORT_FOLDER).join(name), text.as_bytes())
-            .doing("write a language's support file")?;
-    }
-    variables.set("support_folder", folder.join(SUPPORT_FOLDER).display());
+    stage_support(&sources.language, folder, &mut variables)?;
     variables.set_list("flags", sources.flags.clone());
     if sources.unbuffered {
         variables.set("unbuffered", "");
@@ -196,10 +204,19 @@ fn stage(sources: &Sources, folder: &Path, mut variables: Variables) -> Result<V
     Ok(variables)
 }
 
+fn stage_support(language: &Language, folder: &Path, variables: &mut Variables) -> Result<()> {
+    for (name, text) in &language.support {
+        place(folder, &Path::new(SUPPORT_FOLDER).join(name), text.as_bytes())
+            .doing("write a language's support file")?;
+    }
+    variables.set("support_folder", folder.join(SUPPORT_FOLDER).display());
+    Ok(())
+}
+
 /// Copies what was built into `folder`, and returns the copies' paths or what is wrong with them.
 fn collect(
     scratch: &Scratch,
-    step: &BuildStep,
+    outputs: &[Parsed<glob::Pattern>],
     folder: &Path,
 ) -> Result<Result<Vec<PathBuf>, String>> {
     let refused = |error| Ok(Err(format!("The build left files that cannot be used: {error}.\n")));
@@ -208,9 +225,7 @@ fn collect(
         Err(error) => return refused(error),
     };
     let (mut copies, mut size) = (Vec::new(), 0);
-    for name in
-        names.iter().filter(|name| step.outputs.iter().any(|glob| glob.0.matches_path(name)))
-    {
+    for name in names.iter().filter(|name| outputs.iter().any(|glob| glob.0.matches_path(name))) {
         let (length, file) =
             match scratch.open(name).and_then(|file| Ok((file.metadata()?.len(), file))) {
                 Ok(opened) => opened,
@@ -226,7 +241,7 @@ fn collect(
         let copy = place(folder, &Path::new(OUTPUT_FOLDER).join(name), file.take(length));
         copies.push(copy.doing("keep a built program")?);
     }
-    if copies.is_empty() && !step.outputs.is_empty() {
+    if copies.is_empty() && !outputs.is_empty() {
         return Ok(Err("The build made no program.\n".to_owned()));
     }
     Ok(Ok(copies))

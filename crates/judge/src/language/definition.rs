@@ -76,6 +76,16 @@ pub(crate) struct BuildStep {
     pub rename: Option<Parsed<Regex>>,
     #[serde(default)]
     pub plain_names: bool,
+    pub cache: Option<CacheStep>,
+}
+
+/// Makes files once, for all builds to read.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CacheStep {
+    pub since: Option<String>,
+    pub command: Vec<Argument>,
+    pub outputs: Vec<Parsed<glob::Pattern>>,
 }
 
 #[derive(Debug, Deserialize)]

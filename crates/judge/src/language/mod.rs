@@ -16,9 +16,9 @@ use assize_sandbox::Sandbox;
 
 use self::built_in::BUILT_IN;
 pub use self::definition::Language;
-pub(crate) use self::definition::{BuildStep, Entry};
+pub(crate) use self::definition::{CacheStep, Entry, Parsed};
 pub(crate) use self::detect::Author;
-pub(crate) use self::template::Variables;
+pub(crate) use self::template::{Argument, Variables};
 pub use self::toolchain::Toolchain;
 
 /// How much of a file is searched for signs of its language.
