@@ -56,7 +56,8 @@ pub(crate) struct Build {
 
 pub(crate) fn without_source_folder(text: &str, folder: &Path) -> String {
     let without = |text: &str, folder: &Path| {
-        text.replace(&format!("{}/", folder.join(SOURCE_FOLDER).display()), "")
+        let folder = format!("{}/", folder.display());
+        text.replace(&format!("{folder}{SOURCE_FOLDER}/"), "").replace(&folder, "")
     };
     let text = without(text, folder);
     // Some compilers give paths from their current folder, which under namespaces is /tmp.
