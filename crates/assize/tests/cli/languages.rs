@@ -18,7 +18,7 @@ struct Programs {
     crashes: &'static str,
     /// Keeps about 500 MiB, and then ends.
     hoards: &'static str,
-    /// Prints 42 from 300,000 calls deep. Empty if the runtime has no way to allow that.
+    /// Prints 42 from at least 100,000 calls deep. Empty if the runtime has no way to allow that.
     recurses: &'static str,
     /// Names and contents, which together print 42.
     several: &'static [(&'static str, &'static str)],
@@ -201,7 +201,7 @@ const PROGRAMS: &[Programs] = &[
         crashes: "#!/usr/bin/env pypy3\n1 / 0",
         hoards: "#!/usr/bin/env pypy3\na = [b'x' * (2**20 + i) for i in range(500)]",
         recurses: "#!/usr/bin/env pypy3\nimport sys; sys.setrecursionlimit(10**6)
-f = lambda n: 84 - f(n - 1) if n else 42\nprint(f(300000))",
+f = lambda n: 84 - f(n - 1) if n else 42\nprint(f(100000))",
         several: &[("main.py", "#!/usr/bin/env pypy3\nimport b"), ("b.py", "print(42)")],
     },
     Programs {

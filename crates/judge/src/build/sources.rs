@@ -264,3 +264,28 @@ fn contents(program: &Program, files: &dyn Files) -> Result<BTreeMap<String, Vec
     }
     Ok(all)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_moves_only_to_an_installed_variant_of_its_language() {
+        let folder = tempfile::tempdir().unwrap();
+        for (id, base, program) in [("c-here", "c", "sh"), ("go-missing", "go", "/nowhere")] {
+            let text = format!(
+                r#"name = "{id}"
+                extensions = []
+                variant_of = "{base}"
+                toolchain = {{ program = "{program}", package = "none" }}
+                run.command = ["true"]
+                self_test = {{ file = "a", source = "" }}"#
+            );
+            std::fs::write(folder.path().join(format!("{id}.toml")), text).unwrap();
+        }
+        let languages = Languages::load(Some(folder.path()), None).unwrap();
+        let variant = |id| Sources::of_self_test(languages.get(id).unwrap()).in_variant(&languages);
+        assert_eq!(variant("c").unwrap().language.id, "c-here");
+        assert!(variant("go").is_none() && variant("rust").is_none());
+    }
+}
