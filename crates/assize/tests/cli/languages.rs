@@ -400,11 +400,11 @@ fn a_builds_cache_is_made_once_and_cannot_be_changed() {
 #[test]
 fn a_go_module_may_have_packages() {
     let lab = Lab::with_problem(ROOMY);
-    lab.write("work/go.mod", "module work\ngo 1.16\n");
+    lab.write("work/go.mod", "module answer\ngo 1.16\n");
     lab.write("work/sums/sums.go", "package sums; const N = 42");
     lab.write(
         "work/a.go",
-        r#"package main; import ("fmt"; "work/sums"); func main() { fmt.Print(sums.N) }"#,
+        r#"package main; import ("fmt"; "answer/sums"); func main() { fmt.Print(sums.N) }"#,
     );
     lab.assize(&["judge", "--json", "problem", "work"]).gets("AC");
 }
