@@ -13,6 +13,7 @@ use etcetera::BaseStrategy;
 use serde::Deserialize;
 
 use crate::failure::{Failure, Result};
+use crate::time_factors::{self, TimeFactor};
 use crate::{interrupt, terminal};
 
 /// Each comes from its flag, else its variable, else `config.toml`.
@@ -31,6 +32,11 @@ pub struct Settings {
     /// How many tests run at once [default: one for each core]
     #[arg(long, short, global = true, env = "ASSIZE_JOBS", value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Multiply a language's time limits, as in python3=3,java=2
+    #[arg(long = "time-factor", global = true, env = "ASSIZE_TIME_FACTORS", value_name = "ID=N")]
+    #[arg(value_delimiter = ',', value_parser = time_factors::parse)]
+    #[serde(default, deserialize_with = "time_factors::from_table")]
+    time_factors: Vec<TimeFactor>,
     /// The ceiling for problems. Commands that judge have a flag for it.
     #[arg(skip)]
     policy: Option<PathBuf>,
@@ -75,6 +81,7 @@ impl Host {
             accounting: flags.accounting.or(file.accounting),
             cgroup: flags.cgroup.or(file.cgroup),
             jobs: flags.jobs.or(file.jobs),
+            time_factors: [file.time_factors, flags.time_factors].concat(),
             policy: file.policy.zip(config.as_ref()).map(|(policy, folder)| folder.join(policy)),
         };
         Ok(Self { settings, config, cache, sandbox: OnceLock::new() })
@@ -157,6 +164,7 @@ impl Host {
             cache: self.cache.clone(),
             secrets,
             ceiling,
+            time_factors: time_factors::settle(&self.settings.time_factors, &languages)?,
         };
         Ok(Engine::new(self.sandbox()?.clone(), languages, Arc::clone(workspace), settings))
     }

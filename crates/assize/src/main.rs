@@ -7,12 +7,13 @@ mod failure;
 mod host;
 mod interrupt;
 mod terminal;
+mod time_factors;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{doctor, judge, languages, run};
+use crate::commands::{answers, doctor, judge, languages, new, run, verify};
 use crate::host::Host;
 
 /// An online judge and autograder that runs strangers' code in a fast sandbox
@@ -29,6 +30,12 @@ struct Cli {
 enum Command {
     /// Judge one submission against one problem
     Judge(judge::Args),
+    /// Check problems: their inputs, their jury's submissions and their time limits
+    Verify(verify::Args),
+    /// Write a problem's answers by running its reference solution
+    Answers(answers::Args),
+    /// Make a working problem to start from
+    New(new::Args),
     /// Run any command in the sandbox
     Run(run::Args),
     /// List the languages, and whether they are installed
@@ -46,6 +53,9 @@ fn main() -> ExitCode {
     let host = Host::new(settings);
     let result = match command {
         Command::Judge(args) => host.and_then(|host| judge::main(&args, &host)),
+        Command::Verify(args) => host.and_then(|host| verify::main(&args, &host)),
+        Command::Answers(args) => host.and_then(|host| answers::main(&args, &host)),
+        Command::New(args) => new::main(&args),
         Command::Misbehave(attempt) => Ok(doctor::misbehave::main(&attempt)),
         Command::Run(args) => run::main(&args, host),
         Command::Languages(args) => host.and_then(|host| languages::main(&args, &host)),

@@ -9,13 +9,14 @@ use assize_model::Bytes;
 use zip::ZipArchive;
 
 use crate::Result;
-use crate::tree::{DEEPEST, Entry, MOST_ENTRIES};
+use crate::tree::{DEEPEST, Entry, MOST_ENTRIES, OuterLinks};
 
 const LARGEST_UNPACKED: Bytes = Bytes::mib(4096);
 const LONGEST_LINK: u64 = 4096;
 
-/// Unpacks into `folder`, which must be empty. Where its links lead is left to the reader.
-pub(crate) fn unpack(zip: &Entry, folder: &Path) -> Result<()> {
+/// Unpacks into `folder`, which must be empty, and returns it under the zip's name. No link may be
+/// followed out of it.
+pub(crate) fn unpack(zip: &Entry, folder: &Path) -> Result<Entry> {
     let damaged = |cause: &dyn std::fmt::Display| {
         zip.fault(
             format!("this zip cannot be unpacked: {cause}"),
@@ -46,7 +47,7 @@ pub(crate) fn unpack(zip: &Entry, folder: &Path) -> Result<()> {
         let contents = archive.by_index(index).map_err(|e| damaged(&e))?;
         write(member, contents, &path).map_err(|e| damaged(&format!("{}: {e}", member.name)))?;
     }
-    Ok(())
+    Entry::named(folder, &zip.label(), OuterLinks::Refuse)
 }
 
 struct Member {

@@ -1,12 +1,12 @@
 //! A problem's `assize.toml`, which holds what the ICPC package format lacks.
 
-use assize_model::{Execution, NamedFiles, Package, TimeLimit, parse_toml};
+use assize_model::{Expectation, Jury, JurySubmission, NamedFiles, Package, parse_toml};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::Result;
 use crate::policy::{self, Origin, PolicyFile};
 use crate::tree::{Entry, Tree};
+use crate::{Result, named_files};
 
 pub(crate) const NAME: &str = "assize.toml";
 
@@ -14,16 +14,15 @@ pub(crate) const NAME: &str = "assize.toml";
 #[serde(deny_unknown_fields)]
 pub(crate) struct Extras {
     name: Option<String>,
-    #[serde(default)]
-    files: Files,
+    files: Option<Files>,
     #[serde(default)]
     policy: policy::Table,
-    reference: Option<IgnoredAny>,
+    reference: Option<String>,
     function: Option<IgnoredAny>,
     suite: Option<IgnoredAny>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Files {
     input: Option<String>,
@@ -33,18 +32,14 @@ struct Files {
 impl Extras {
     pub fn read(file: &Entry) -> Result<Self> {
         let (name, remedy) = (
-            file.label.display().to_string(),
+            file.label().display().to_string(),
             "docs/problems.md describes its keys, and docs/policies.md those of [policy]",
         );
         let extras: Self = parse_toml(&name, file.text()?.as_bytes(), remedy)?;
-        let unsupported = [
-            (&extras.function, "function problems"),
-            (&extras.suite, "test suites"),
-            (&extras.reference, "reference solutions"),
-        ];
-        match unsupported.iter().find(|(key, _)| key.is_some()) {
-            Some((_, feature)) => Err(file.unsupported(feature)),
-            None => Ok(extras),
+        match (&extras.function, &extras.suite) {
+            (Some(_), _) => Err(file.unsupported("function", "function problems")),
+            (_, Some(_)) => Err(file.unsupported("suite", "test suites")),
+            _ => Ok(extras),
         }
     }
 
@@ -57,19 +52,26 @@ impl Extras {
         file: &Entry,
     ) -> Result<()> {
         let definition = &mut package.definition;
-        definition.files = self.files.check(file, definition.execution)?;
+        if let Some(Files { input, output }) = self.files {
+            definition.files =
+                named_files::check(NamedFiles { input, output }, definition.execution, file)?;
+        }
+        if let Some(path) = &self.reference {
+            let entry = tree.require(root, path, file)?;
+            name_reference(&mut package.jury, tree, root, &entry, path)?;
+        }
         if let Some(name) = self.name {
             definition.name = name;
         }
 
         let PolicyFile { permissions: mut request, warnings, .. } =
             read_policy(self.policy, tree, root, file)?;
-        tree.warnings.extend(warnings);
+        tree.warn(warnings);
         // These three are limits that every problem has.
         let limits = &mut definition.limits;
         limits.memory = request.memory.take().unwrap_or(limits.memory);
         limits.output = request.output_limit.take().unwrap_or(limits.output);
-        package.time_limit = request.time.take().map_or(package.time_limit, TimeLimit::Stated);
+        package.timing.stated = request.time.take().or(package.timing.stated);
         definition.request = request;
         Ok(())
     }
@@ -84,41 +86,29 @@ fn read_policy(
     let named = table.file.take();
     let own = policy::of_problem(file, table)?;
     let Some(name) = named else { return Ok(own) };
-    let mut entry = Some(root.clone());
-    for step in name.split('/') {
-        let folder = entry.filter(|folder| folder.is_folder && !["", ".."].contains(&step));
-        entry = folder.map(|folder| tree.child(&folder, step)).transpose()?.flatten();
-    }
-    let entry = entry.filter(|entry| !entry.is_folder).ok_or_else(|| {
-        file.fault(format!("the policy {name} is not a file in this problem"), "check its name")
-    })?;
-    let other = policy::read(&entry, Origin::Scratch)?;
+    let other = policy::read(&tree.require(root, &name, file)?, Origin::Scratch)?;
     let (permissions, warnings) =
         (other.permissions.and(own.permissions), [other.warnings, own.warnings].concat());
     Ok(PolicyFile { permissions, warnings, ..PolicyFile::default() })
 }
 
-impl Files {
-    fn check(self, file: &Entry, execution: Execution) -> Result<NamedFiles> {
-        let Self { input, output } = self;
-        for name in input.iter().chain(&output) {
-            if name.is_empty()
-                || name.len() > 255
-                || name.starts_with('.')
-                || name.contains(['/', '\\', '\0'])
-            {
-                let remedy = "use a plain name, such as cows.in";
-                return Err(
-                    file.fault(format!("{name:?} cannot be the name of a program's file"), remedy)
-                );
-            } else if execution == Execution::Interactive {
-                return Err(
-                    file.fault("an interactive problem cannot have named files", "remove [files]")
-                );
-            } else if input == output {
-                return Err(file.fault("the input and the output have the same name", "rename one"));
-            }
-        }
-        Ok(NamedFiles { input, output })
+/// The reference solution is one of the jury's submissions, whether or not it lies among them.
+fn name_reference(
+    jury: &mut Jury,
+    tree: &mut Tree,
+    root: &Entry,
+    entry: &Entry,
+    path: &str,
+) -> Result<()> {
+    let is_it = |one: &JurySubmission| root.label().join(&one.path) == entry.label();
+    jury.reference = jury.submissions.iter().position(is_it);
+    if jury.reference.is_none() {
+        jury.reference = Some(jury.submissions.len());
+        jury.submissions.push(JurySubmission::new(
+            path.to_owned(),
+            tree.program(entry)?,
+            Expectation::accepted(),
+        ));
     }
+    Ok(())
 }

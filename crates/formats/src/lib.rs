@@ -5,22 +5,26 @@
 #![forbid(unsafe_code)]
 
 mod archive;
+mod contest;
 mod disk;
+mod dmoj;
 mod extras;
 mod icpc;
+mod named_files;
 mod package;
-mod pairs;
 mod plain;
 mod policy;
+mod polygon;
 mod results;
 mod submission;
 mod tree;
 mod yaml;
 
+pub use contest::find_problems;
 pub use disk::DiskFiles;
-pub use package::{Loaded, read_package};
+pub use package::{Loaded, read_package, read_package_for_answers};
 pub use policy::{PolicyFile, policy_toml, read_policy};
-pub use results::judgement_json;
+pub use results::{judgement_json, verification_json};
 pub use submission::read_submission;
 
 type Result<T> = std::result::Result<T, assize_model::Diagnostic>;

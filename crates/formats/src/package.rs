@@ -1,17 +1,14 @@
 //! Opening a problem, whichever way it is packed and laid out.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use assize_model::{Diagnostic, Package, Program};
+use assize_model::{Diagnostic, FileId, JurySubmission, Package, Program};
 
 use crate::extras::{self, Extras};
-use crate::tree::{Entry, Listing, OuterLinks, Tree};
-use crate::{DiskFiles, Result, archive, icpc, plain};
-
-/// The files that mark formats which cannot be read.
-const OTHER_FORMATS: &[(&str, &str)] =
-    &[("problem.xml", "Polygon packages"), ("init.yml", "DMOJ problems")];
+use crate::tree::{Entry, Listing, OuterLinks, Tree, Unanswered};
+use crate::{DiskFiles, Result, archive, dmoj, icpc, plain, polygon};
 
 /// A package that has been read.
 #[derive(Debug)]
@@ -22,24 +19,31 @@ pub struct Loaded {
     pub files: DiskFiles,
     /// What is odd about it, but does not stop it from being judged.
     pub warnings: Vec<Diagnostic>,
-    /// The zip that it came from, without links.
-    zip: Option<PathBuf>,
+    /// Its folder or zip, as the user named it and without links.
+    label: PathBuf,
+    real: PathBuf,
+    unanswered: BTreeMap<FileId, Unanswered>,
 }
 
 impl Loaded {
     /// The places that no submission may be able to read.
     pub fn secrets(&self) -> Vec<PathBuf> {
-        self.files.folders().into_iter().map(Path::to_owned).chain(self.zip.clone()).collect()
+        self.files
+            .folders()
+            .cloned()
+            .chain(self.real.is_file().then(|| self.real.clone()))
+            .collect()
     }
 
     /// Refuses a submission that brings the tests along, as a link among its files could.
     pub fn check_is_apart(&self, submission: &Program, its_files: &DiskFiles) -> Result<()> {
         let tests = self.package.definition.root.tests();
-        let data = tests.iter().flat_map(|test| [Some(test.input), test.answer]).flatten();
-        let secret: HashSet<_> =
-            data.filter_map(|id| self.files.path(id)).chain(self.zip.as_deref()).collect();
-        let is_secret = |id| its_files.path(id).is_some_and(|path| secret.contains(path));
-        match submission.files.iter().find(|&(_, &id)| is_secret(id)) {
+        let data: HashSet<_> =
+            tests.iter().flat_map(|test| [Some(test.input), test.answer]).flatten().collect();
+        let is_secret = |path: PathBuf| {
+            path == self.real || self.files.id(&path).is_some_and(|id| data.contains(&id))
+        };
+        match submission.files.iter().find(|&(_, &id)| its_files.path(id).is_some_and(is_secret)) {
             None => Ok(()),
             Some((name, _)) => Err(Diagnostic::new(
                 &submission.name,
@@ -48,21 +52,59 @@ impl Loaded {
             )),
         }
     }
+
+    /// The jury's submission that lies at `path`, if one does.
+    pub fn jury_submission(&self, path: &Path) -> Option<&JurySubmission> {
+        let path = path.canonicalize().ok()?;
+        let is_there = |one: &&JurySubmission| {
+            self.real.join(&one.path).canonicalize().is_ok_and(|real| real == path)
+        };
+        self.package.jury.submissions.iter().find(is_there)
+    }
+
+    /// Where the file of an answer belongs. That is never outside the package's folder.
+    pub fn answer_path(&self, answer: FileId) -> Result<PathBuf> {
+        let path = self
+            .unanswered
+            .get(&answer)
+            .map(|missing| missing.path.clone())
+            .or(self.files.path(answer));
+        let is_ours = |path: &PathBuf| path.starts_with(&self.real) && !path.is_symlink();
+        path.filter(is_ours).ok_or_else(|| {
+            Diagnostic::new(
+                self.label.display(),
+                "this problem's answers are not files in its own folder",
+                "unpack any zip, and replace the links that lead out of it with copies",
+            )
+        })
+    }
 }
 
-/// Reads an ICPC package or a plain folder of tests. A zip is unpacked into the empty folder
-/// `unpack_into`, which must then outlive the files.
-pub fn read_package(path: &Path, unpack_into: &Path) -> Result<Loaded> {
-    let mut root = Entry::named(path, path)?;
-    let zipped = !root.is_folder;
+/// Reads a package in any format, or a plain folder of tests. What has to be unpacked or made goes
+/// into the empty folder `scratch`, which must outlive the files.
+pub fn read_package(path: &Path, scratch: &Path) -> Result<Loaded> {
+    let mut loaded = read_package_for_answers(path, scratch)?;
+    match loaded.unanswered.pop_first().filter(|_| loaded.package.jury.reference.is_none()) {
+        Some((_, missing)) => Err(missing.fault),
+        None => Ok(Loaded { unanswered: BTreeMap::new(), ..loaded }),
+    }
+}
+
+/// The same, but answers may be missing even if it names no reference solution.
+pub fn read_package_for_answers(path: &Path, scratch: &Path) -> Result<Loaded> {
+    let mut root = Entry::named(path, path, OuterLinks::Warn)?;
+    let (real, zipped) = (root.real(), !root.is_folder());
+    let folder = |name: &str| {
+        let made =
+            fs::create_dir(scratch.join(name)).and_then(|()| scratch.join(name).canonicalize());
+        made.map_err(|error| Diagnostic::unreadable(scratch.display(), &error))
+    };
+    let mut tree = Tree::new(&folder("made")?);
     if zipped {
-        archive::unpack(&root, unpack_into)?;
-        let name = root.stem_and_extension().0.to_owned();
-        root = Entry::named(unpack_into, path)?;
+        let name = root.stem_and_extension().0.into();
+        root = archive::unpack(&root, &folder("package")?)?;
         root.name = name;
     }
-    let outer_links = if zipped { OuterLinks::Refuse } else { OuterLinks::Warn };
-    let mut tree = Tree::new(&root, outer_links, DiskFiles::default());
     let mut listing = tree.list(&root)?;
     while zipped && let Some(inner) = wrapped_folder(&listing) {
         root = inner.clone();
@@ -72,27 +114,26 @@ pub fn read_package(path: &Path, unpack_into: &Path) -> Result<Loaded> {
     if let (Some(file), None) = (listing.get("problem.yml"), listing.get("problem.yaml")) {
         return Err(file.fault("this file has to be named problem.yaml", "rename it"));
     }
-    let is_icpc = icpc::recognises(&mut tree, &listing)?;
-    for &(marker, format) in OTHER_FORMATS.iter().filter(|_| !is_icpc) {
-        if let Some(file) = listing.get(marker) {
-            return Err(file.unsupported(format));
-        }
-    }
-    let read = if is_icpc { icpc::read } else { plain::read };
     let extras =
         listing.get(extras::NAME).map(|file| Ok((Extras::read(file)?, file))).transpose()?;
-    let mut package = read(&mut tree, &root, &listing)?;
+    let mut package = match (listing.get(polygon::NAME), listing.get(dmoj::NAME)) {
+        _ if icpc::recognises(&mut tree, &listing)? => icpc::read(&mut tree, &root, &listing)?,
+        (Some(file), _) => polygon::read(&mut tree, &root, file)?,
+        (_, Some(file)) => dmoj::read(&mut tree, &root, file, &folder("archive")?)?,
+        _ => plain::read(&mut tree, &root, &listing)?,
+    };
     if let Some((extras, file)) = extras {
         extras.add_to(&mut package, &mut tree, &root, file)?;
     }
-    let zip = path.canonicalize().ok().filter(|_| zipped);
-    Ok(Loaded { zip, package, files: tree.files, warnings: tree.warnings })
+    let Tree { files, unanswered, warnings, .. } = tree;
+    package.pending.answers = unanswered.keys().copied().collect();
+    Ok(Loaded { package, files, warnings, label: path.into(), real, unanswered })
 }
 
 /// Zipping a folder often puts that folder itself into the zip.
 fn wrapped_folder(listing: &Listing) -> Option<&Entry> {
-    listing
-        .values()
-        .next()
-        .filter(|only| listing.len() == 1 && only.is_folder && only.name != "data")
+    match listing.entries() {
+        [only] if only.is_folder() && !only.name.eq_ignore_ascii_case("data") => Some(only),
+        _ => None,
+    }
 }

@@ -1,76 +1,73 @@
 //! A plain folder of `.in` files, each with an `.ans` or `.out` file.
 
-use assize_model::{Check, Definition, Execution, Group, Limits, Node, Package, Test, TokenRules};
+use std::sync::Arc;
 
-use crate::Result;
-use crate::icpc;
-use crate::pairs::{Pairs, full_name};
-use crate::tree::{Entry, Listing, Tree};
+use assize_model::{Definition, Group, Jury, Node, Package, Setup, Test, Timing, Worth};
+
+use crate::tree::{Entry, Listing, Tree, full_name, natural_order};
+use crate::{Result, icpc};
 
 pub(crate) fn read(tree: &mut Tree, root: &Entry, listing: &Listing) -> Result<Package> {
-    if let Some(folder) = listing.get("output_validator").or(listing.get("output_validators")) {
+    if let Some(folder) = listing.any(&["output_validator", "output_validators"]) {
         let remedy =
             "make this an ICPC package: add problem.yaml, and move the tests to data/secret";
         return Err(folder.fault("a plain folder of tests cannot have a validator", remedy));
     }
-    let tests = group(tree, String::new(), listing)?;
+    let tests = group(tree, String::new(), root, listing, &Arc::default())?;
     if tests.children.is_empty() {
         return Err(root.fault(
             "there are no tests here",
-            "name an ICPC problem package, or a folder of .in files with .ans or .out files",
+            "name a problem package, or a folder of .in files with .ans or .out files",
         ));
     }
-    let definition = Definition {
-        name: root.name.clone(),
-        limits: Limits::default(),
-        languages: None,
-        execution: Execution::Batch,
-        validators: Vec::new(),
-        files: Default::default(),
-        request: Default::default(),
-        root: tests,
-    };
-    let time_limit = icpc::time_limit_beside(tree, root)?.unwrap_or(icpc::LEGACY_INFERENCE);
-    Ok(Package { definition, time_limit, accepted: Vec::new() })
+    let beside = icpc::Beside::read(tree, root, false)?;
+    let submissions = icpc::plain_submissions(tree, listing, &tests)?;
+    let name = beside.name.unwrap_or(root.name.to_string());
+    Ok(Package {
+        definition: Definition { name, root: tests, ..Definition::default() },
+        timing: Timing { stated: beside.time_limit, ..Timing::LEGACY },
+        jury: Jury { submissions, ..Jury::default() },
+        ..Package::default()
+    })
 }
 
-fn group(tree: &mut Tree, name: String, listing: &Listing) -> Result<Group> {
-    if let Some(file) = listing.get("problem.yaml") {
+fn group(
+    tree: &mut Tree,
+    name: String,
+    folder: &Entry,
+    listing: &Listing,
+    setup: &Arc<Setup>,
+) -> Result<Group> {
+    if let Some(file) = listing.any(&["problem.yaml", "problem.xml", "init.yml"]) {
         return Err(
             file.fault("this problem lies inside the folder that was named", "name its own folder")
         );
     }
-    let pairs = Pairs::new(listing);
-    let mut entries: Vec<_> = listing.values().collect();
+    let mut entries: Vec<_> = listing.entries().iter().collect();
     entries.sort_by_cached_key(|entry| natural_order(&entry.name));
     let mut children = Vec::new();
     for entry in entries {
         let (stem, extension) = entry.stem_and_extension();
-        if entry.is_folder {
+        if entry.is_folder() && name.is_empty() && stem == "submissions" {
+            continue;
+        } else if entry.is_folder() {
             let listing = tree.list(entry)?;
-            let inner = group(tree, full_name(&name, &entry.name), &listing)?;
-            children.extend((!inner.children.is_empty()).then_some(Node::Group(inner)));
+            let inner = group(tree, full_name(&name, &entry.name), entry, &listing, setup)?;
+            children.extend((!inner.children.is_empty()).then(|| inner.into()));
         } else if extension == "in" {
-            let answer = pairs.find(stem, "ans").or(pairs.find(stem, "out")).ok_or_else(|| {
-                entry.fault("this test has no answer", format!("add {stem}.ans or {stem}.out"))
-            })?;
+            tree.count_test(entry)?;
+            listing.check_unique(entry)?;
+            let answer = listing.find(stem, "ans").or(listing.find(stem, "out"));
             children.push(Node::Test(Test {
                 name: full_name(&name, stem),
-                input: tree.id(entry),
-                answer: Some(tree.id(answer)),
-                args: Vec::new(),
-                check: Check::Tokens(TokenRules::default()),
+                input: tree.id(entry)?,
+                answer: Some(tree.answer(answer, || icpc::unanswered(folder, entry))?),
+                worth: Worth::default(),
+                setup: Arc::clone(setup),
             }));
         } else {
-            tree.warnings.extend(pairs.stray(entry, &["ans", "out"]));
+            tree.warn(listing.stray(entry, &["ans", "out"]));
         }
     }
-    Ok(Group { name, children })
-}
-
-/// Puts `2.in` before `10.in`: a longer run of digits is a larger number.
-fn natural_order(name: &str) -> Vec<(usize, Vec<u8>)> {
-    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run.to_vec()))
-        .collect()
+    Ok(Group::new(name, children))
 }

@@ -11,19 +11,16 @@ use crate::{DiskFiles, Result};
 /// could lead to the answers.
 pub fn read_submission(paths: &[PathBuf]) -> Result<(Program, DiskFiles)> {
     let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-    let mut whole =
-        Program { name: names.join(", "), files: [].into(), language: None, entry: None };
-    let mut files = DiskFiles::default();
+    let mut whole = Program { name: names.join(", "), ..Program::default() };
+    let mut tree = Tree::default();
     for path in paths {
-        let entry = Entry::named(path, path)?;
-        let mut tree = Tree::new(&entry, OuterLinks::Refuse, files);
-        for (name, id) in tree.program(&entry)?.files {
+        let entry = Entry::named(path, path, OuterLinks::Refuse)?;
+        for (name, id) in tree.file_set(&entry)? {
             if whole.files.insert(name.clone(), id).is_some_and(|other| other != id) {
                 let message = format!("the submission has two files named {name}");
                 return Err(entry.fault(message, "name the folder that holds both"));
             }
         }
-        files = tree.files;
     }
-    Ok((whole, files))
+    Ok((whole, tree.files))
 }

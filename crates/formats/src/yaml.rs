@@ -10,12 +10,19 @@ use serde::{Deserialize, Deserializer};
 use crate::Result;
 use crate::tree::Entry;
 
+const MOST_UNKNOWN_KEYS: usize = 10;
+
 /// The keys of a mapping that its type has no field for.
 pub(crate) type OtherKeys = BTreeMap<String, IgnoredAny>;
 
 /// A file with nothing in it gives the defaults.
 pub(crate) fn read<T: DeserializeOwned + Default>(file: &Entry) -> Result<T> {
-    match serde_saphyr::from_str::<Option<T>>(&file.text()?) {
+    parse(file, &file.text()?)
+}
+
+/// The same, for `text` that stands for the contents of `file`.
+pub(crate) fn parse<T: DeserializeOwned + Default>(file: &Entry, text: &str) -> Result<T> {
+    match serde_saphyr::from_str::<Option<T>>(text) {
         Ok(settings) => Ok(settings.unwrap_or_default()),
         Err(error) => {
             let message =
@@ -30,11 +37,87 @@ pub(crate) fn read<T: DeserializeOwned + Default>(file: &Entry) -> Result<T> {
 /// A warning for each of `keys` that is not among the words of `harmless`.
 pub(crate) fn unknown_keys(file: &Entry, keys: &OtherKeys, harmless: &str) -> Vec<Diagnostic> {
     let unknown = keys.keys().filter(|&key| !harmless.split_whitespace().any(|word| word == key));
-    let warning = |key| {
+    let warning = |key: &String| {
         let message = format!("the key {key:?} is unknown, and has no effect");
-        file.fault(message, "check its spelling and indentation")
+        file.fault_at(key, message, "check its spelling and indentation")
     };
-    unknown.map(warning).collect()
+    unknown.take(MOST_UNKNOWN_KEYS).map(warning).collect()
+}
+
+/// A single value of any type, as text.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(from = "AnyScalar")]
+pub(crate) struct Scalar(pub String);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a number or a string")]
+enum AnyScalar {
+    Text(String),
+    Signed(i64),
+    Unsigned(u64),
+    Float(f64),
+    Truth(bool),
+}
+
+/// As Python writes them, which is what the packages were tried with.
+impl From<AnyScalar> for Scalar {
+    fn from(scalar: AnyScalar) -> Self {
+        Self(match scalar {
+            AnyScalar::Text(text) => text,
+            AnyScalar::Signed(number) => number.to_string(),
+            AnyScalar::Unsigned(number) => number.to_string(),
+            AnyScalar::Float(number) => format!("{number:?}"),
+            AnyScalar::Truth(truth) => if truth { "True" } else { "False" }.to_owned(),
+        })
+    }
+}
+
+/// A finite number, with or without quotes.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(try_from = "Scalar")]
+pub(crate) struct Number(pub f64);
+
+impl TryFrom<Scalar> for Number {
+    type Error = String;
+
+    fn try_from(Scalar(text): Scalar) -> std::result::Result<Self, String> {
+        let number = text.trim().parse().ok().filter(|number: &f64| number.abs() < 1e100);
+        number.map(Self).ok_or(format!("{text:?} is not a number"))
+    }
+}
+
+/// True or false, in any of the ways that people write them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "Scalar")]
+pub(crate) struct Truth(pub bool);
+
+impl TryFrom<Scalar> for Truth {
+    type Error = String;
+
+    fn try_from(Scalar(text): Scalar) -> std::result::Result<Self, String> {
+        match text.to_ascii_lowercase().as_str() {
+            "true" | "yes" | "y" | "on" | "1" => Ok(Self(true)),
+            "false" | "no" | "n" | "off" | "0" => Ok(Self(false)),
+            _ => Err(format!("{text:?} is neither true nor false")),
+        }
+    }
+}
+
+/// One value, or a list of them.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(untagged, expecting = "expected one value or a list of values")]
+pub(crate) enum Several<T> {
+    One(T),
+    List(Vec<T>),
+}
+
+impl<T> Several<T> {
+    pub fn all(&self) -> &[T] {
+        match self {
+            Self::One(one) => std::slice::from_ref(one),
+            Self::List(list) => list,
+        }
+    }
 }
 
 /// A list of strings, or one string with spaces between them.
@@ -69,6 +152,10 @@ impl<'de> Visitor<'de> for Words {
     }
 
     fn visit_u64<E>(self, number: u64) -> std::result::Result<Self, E> {
+        Ok(Self(vec![number.to_string()]))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> std::result::Result<Self, E> {
         Ok(Self(vec![number.to_string()]))
     }
 

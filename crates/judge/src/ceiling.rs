@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
 
-use assize_model::{Diagnostic, Limits, Permissions, Problem, Seconds};
+use assize_model::{Definition, Diagnostic, Limits, Permissions, Seconds};
 use assize_sandbox::Policy;
 
 /// Other programs are as well confined as the first, so a problem needs no leave for a few.
@@ -12,7 +13,8 @@ const PROCESSES: u32 = 64;
 /// The operator's policy, and the problem that is held against it.
 pub(crate) struct Ceiling<'a> {
     pub operator: &'a Permissions,
-    pub problem: &'a Problem,
+    pub problem: &'a Definition,
+    pub time_limit: Duration,
 }
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
@@ -20,7 +22,7 @@ type Result<T = ()> = std::result::Result<T, Diagnostic>;
 impl Ceiling<'_> {
     /// The problem's request, with what the operator imposes on every submission.
     pub fn settle(&self) -> Result<Permissions> {
-        let (operator, request) = (self.operator, &self.problem.definition.request);
+        let (operator, request) = (self.operator, &self.problem.request);
         let request = &Permissions {
             read: self.real_paths("read", &request.read, &[&operator.read, &operator.write])?,
             list: self.real_paths(
@@ -56,14 +58,14 @@ impl Ceiling<'_> {
 
     fn refuse<T>(&self, what: impl Display, key: &str) -> Result<T> {
         Err(Diagnostic::new(
-            &self.problem.definition.name,
+            &self.problem.name,
             format!("this problem asks {what}, which the operator's policy does not allow"),
             format!("if it should, allow it under `{key}` in the file that --policy names"),
         ))
     }
 
     fn check_limits(&self) -> Result {
-        let (operator, definition) = (self.operator, &self.problem.definition);
+        let (operator, definition) = (self.operator, self.problem);
         let (request, limits) = (&definition.request, &definition.limits);
         let processes = request.processes.map_or(1, u32::from);
         if processes > operator.processes.map_or(PROCESSES, u32::from) {
@@ -76,7 +78,7 @@ impl Ceiling<'_> {
         let memory = tools.iter().map(|tool| tool.memory).filter(|&size| size > usual.memory).max();
         let output = tools.iter().map(|tool| tool.output).filter(|&size| size > usual.output).max();
         for (key, asked, most) in [
-            ("time", time.max(Some(self.problem.time_limit)), operator.time),
+            ("time", time.max(Some(self.time_limit)), operator.time),
             ("wall", request.wall, operator.wall),
         ] {
             if let Some((asked, _)) = asked.zip(most).filter(|(asked, most)| asked > most) {
@@ -119,7 +121,7 @@ impl Ceiling<'_> {
                 }
                 Some(real) if real == *path || is_system(&real) => Ok(real),
                 Some(real) => Err(Diagnostic::new(
-                    &self.problem.definition.name,
+                    &self.problem.name,
                     format!(
                         "this problem asks for {}, which passes through a link",
                         path.display()

@@ -1,27 +1,32 @@
-//! The engine's entry points.
+//! The engine, and what all its jobs share.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use assize_model::{Definition, Diagnostic, Files, Judgement, Permissions, Problem, Program};
+use assize_model::{
+    Bytes, Definition, Diagnostic, Extent, Files, Judgement, Limits, Permissions, Problem, Program,
+};
 use assize_sandbox::{Policy, Sandbox};
 
-use crate::build::{Build, Role};
+use crate::bench::Bench;
+use crate::build::Role;
 use crate::ceiling::{Ceiling, lies_in};
 use crate::error::Result;
 use crate::executable::Executable;
-use crate::execute::Trial;
-use crate::{Cancel, Event, Languages, Sources, Workspace, permit, schedule};
+use crate::schedule::{Crew, Slots, lock};
+use crate::{Cancel, Event, Language, Languages, Permit, Sources, Submission, Workspace};
 
-const VALIDATORS_KEPT: usize = 16;
+const TOOLS_KEPT: usize = 16;
 
 /// Builds and judges programs.
 #[derive(Debug)]
 pub struct Engine {
-    /// Built validators by their digests, the latest last. They lie in the workspace, so they go first.
-    validators: Mutex<VecDeque<(blake3::Hash, Arc<Executable>)>>,
+    /// Problems' own programs by their digests, the latest last. They lie in the workspace, so they go first.
+    tools: Mutex<VecDeque<(blake3::Hash, Arc<Executable>)>>,
+    slots: Slots,
     pub(crate) sandbox: Sandbox,
     pub(crate) languages: Languages,
     pub(crate) workspace: Arc<Workspace>,
@@ -31,14 +36,16 @@ pub struct Engine {
 /// What the operator decides.
 #[derive(Debug, Clone)]
 pub struct Settings {
-    /// How many tests may run at once.
+    /// How many tests or builds may run at once.
     pub jobs: NonZeroUsize,
-    /// Where inferred time limits are kept.
+    /// Where what is slow to find out or to make is kept.
     pub cache: Option<PathBuf>,
     /// Folders that hold answers. A language whose grants cover one is refused.
     pub secrets: Vec<PathBuf>,
     /// The most that a problem may ask for.
     pub ceiling: Permissions,
+    /// What time limits are multiplied by, for some languages' ids.
+    pub time_factors: BTreeMap<String, f64>,
 }
 
 /// What the caller keeps of one piece of work: a way to stop it, and a way to follow it.
@@ -47,17 +54,8 @@ pub struct Settings {
 pub struct Job<'a> {
     /// Stops it.
     pub cancel: &'a Cancel,
-    /// Is told of each step, from any thread but never from two at once.
+    /// Is told of each step, from any thread.
     pub events: &'a (dyn Fn(Event) + Sync),
-}
-
-/// What to do after a test that is not accepted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum OnFailure {
-    /// Skip the rest.
-    Stop,
-    /// Run them all.
-    Continue,
 }
 
 impl Engine {
@@ -69,7 +67,8 @@ impl Engine {
         mut settings: Settings,
     ) -> Self {
         settings.secrets.push(workspace.path().to_owned());
-        Self { validators: Mutex::default(), sandbox, languages, workspace, settings }
+        let slots = Slots::new(settings.jobs.get());
+        Self { tools: Mutex::default(), slots, sandbox, languages, workspace, settings }
     }
 
     /// Builds a submission once, and runs it on the problem's tests.
@@ -77,95 +76,105 @@ impl Engine {
         &self,
         problem: &Problem,
         files: &dyn Files,
-        submission: &Sources,
-        on_failure: OnFailure,
+        submission: &Submission,
+        extent: Extent,
         job: Job<'_>,
     ) -> Result<Judgement> {
-        let definition = &problem.definition;
+        let Problem { definition, time_limit } = problem;
         submission.check_allowed(definition)?;
-        let permissions = self.permissions(problem)?;
+        let bench = Bench::new(self, definition, files, *time_limit, job.cancel)?;
         (job.events)(Event::Building);
-        let (validators, build) = self.both(
-            || self.validators(definition, files, job.cancel),
-            || self.build(submission, Role::Submission, &definition.limits, job.cancel),
-        );
-        let (validators, Build { executable, output }) = (validators?, build?);
+        let (tools, trial) = self
+            .crew(definition.limits.build.memory)
+            .both(|| bench.build_tools(), || bench.enter(submission));
+        let mut trial = tools.and(trial)?;
+        let limit = self.time_limit(problem, submission);
+        trial.judge(limit, limit, extent, job.events)
+    }
 
-        let mut outcomes = Vec::new();
-        if let Some(executable) = executable {
-            let submission = &executable.permitted(&permissions, &definition.files)?;
-            let trial = Trial { engine: self, problem, files, submission, validators: &validators };
-            outcomes = trial.run_all(on_failure, job)?;
-        }
-        Ok(Judgement::new(&definition.root, submission.language.id.clone(), output, outcomes))
+    /// The problem's time limit, times the factor of the submission's language.
+    pub fn time_limit(&self, problem: &Problem, submission: &Submission) -> Duration {
+        problem.time_limit.mul_f64(
+            submission.sources().map_or(1.0, |sources| self.time_factor(&sources.language)),
+        )
+    }
+
+    /// Does `task` for each item, in as many slots as are spare. Calls of the engine from within `task`
+    /// share those slots, so that work on several problems keeps them all busy.
+    pub fn in_parallel<T: Send, R: Send>(
+        &self,
+        items: Vec<T>,
+        task: impl Fn(T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        self.crew(Limits::default().memory).map(items, task)
+    }
+
+    /// No more run at once than the host has room for, if each may take `memory`.
+    pub(crate) fn crew(&self, memory: Bytes) -> Crew<'_> {
+        self.slots.crew((self.sandbox.memory_available() / memory.0) as usize)
+    }
+
+    pub(crate) fn time_factor(&self, language: &Language) -> f64 {
+        self.settings.time_factors.get(&language.id).copied().unwrap_or(1.0)
     }
 
     /// What the problem's submissions get, unless the operator or this host has to refuse it.
-    fn permissions(&self, problem: &Problem) -> Result<Permissions> {
-        let permissions = Ceiling { operator: &self.settings.ceiling, problem }.settle()?;
-        let policy = permit(Policy::empty(), &permissions)?;
+    pub(crate) fn permit(&self, problem: &Definition, time_limit: Duration) -> Result<Permit> {
+        let permit = Permit::new(
+            Ceiling { operator: &self.settings.ceiling, problem, time_limit }.settle()?,
+        )?;
+        let policy = permit.apply(Policy::empty());
         self.sandbox.check(&policy)?;
         self.check_keeps_secrets(&policy)?;
-        if let Some(path) = permissions.paths().find(|path| lies_in(path, &self.settings.secrets)) {
+        if let Some(path) =
+            permit.permissions.paths().find(|path| lies_in(path, &self.settings.secrets))
+        {
             let message = "this lies among the problem's own files, which no submission may see";
             return Err(
                 Diagnostic::new(path.display(), message, "move it out of the problem").into()
             );
         }
-        Ok(permissions)
+        Ok(permit)
     }
 
-    /// Does two things, side by side if there is a slot for each.
-    fn both<A: Send, B>(
+    /// Reads one of a problem's own programs. `kind` is what messages call it.
+    pub(crate) fn read_tool(
         &self,
-        first: impl FnOnce() -> A + Send,
-        second: impl FnOnce() -> B,
-    ) -> (A, B) {
-        if self.settings.jobs == NonZeroUsize::MIN {
-            return (first(), second());
-        }
-        schedule::side_by_side(first, second)
-    }
-
-    pub(crate) fn validators(
-        &self,
-        definition: &Definition,
-        files: &dyn Files,
-        cancel: &Cancel,
-    ) -> Result<Vec<Arc<Executable>>> {
-        let build = |program| self.validator(program, definition, files, cancel);
-        definition.validators.iter().map(build).collect()
-    }
-
-    fn validator(
-        &self,
+        kind: &str,
         program: &Program,
-        definition: &Definition,
         files: &dyn Files,
+    ) -> Result<Sources> {
+        Sources::read_from_jury(program, files, &self.languages).map_err(|fault| {
+            let remedy = format!(
+                "a {kind} is one program, in one of the languages that `assize languages` lists"
+            );
+            Diagnostic { remedy, ..fault }.into()
+        })
+    }
+
+    /// Builds it, unless that was done lately.
+    pub(crate) fn tool(
+        &self,
+        kind: &str,
+        sources: &Sources,
+        limits: &Limits,
         cancel: &Cancel,
     ) -> Result<Arc<Executable>> {
-        let sources = Sources::read(program, files, &self.languages).map_err(|fault| {
-            let remedy =
-                "a validator is one program, in one of the languages that `assize languages` lists";
-            Diagnostic { remedy: remedy.to_owned(), ..fault }
-        })?;
         let digest = sources.digest();
-        let kept = || self.validators.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, validator)) = kept().iter().find(|(other, _)| *other == digest) {
-            return Ok(Arc::clone(validator));
+        if let Some((_, tool)) = lock(&self.tools).iter().find(|(other, _)| *other == digest) {
+            return Ok(Arc::clone(tool));
         }
-
-        let build = self.build(&sources, Role::Validator, &definition.limits, cancel)?;
-        let validator = Arc::new(build.executable.ok_or_else(|| {
-            let message = format!("this validator does not build:\n{}", build.output.trim_end());
-            Diagnostic::new(&program.name, message, "correct the validator")
+        let build = self.build(sources, Role::Tool, limits, cancel)?;
+        let tool = Arc::new(build.executable.ok_or_else(|| {
+            let message = format!("this {kind} does not build:\n{}", build.output.trim_end());
+            Diagnostic::new(&sources.name, message, format!("correct the {kind}"))
         })?);
-        let mut kept = kept();
-        if kept.len() == VALIDATORS_KEPT {
+        let mut kept = lock(&self.tools);
+        if kept.len() == TOOLS_KEPT {
             kept.pop_front();
         }
-        kept.push_back((digest, Arc::clone(&validator)));
-        Ok(validator)
+        kept.push_back((digest, Arc::clone(&tool)));
+        Ok(tool)
     }
 
     /// Refuses a policy under which a run could read answers, or other runs' files.

@@ -1,19 +1,23 @@
 //! A program that has been built, and how to run it.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use assize_model::{Bytes, NamedFiles, Permissions, Resources, Verdict};
+use assize_model::{Bytes, Resources, Verdict};
 use assize_sandbox::{Captured, Command, ErrorKind, Finished, Output, Policy, Status};
 use tempfile::TempDir;
 
-use crate::error::{Error, Result};
+use crate::error::{Doing, Error, Result};
 use crate::failure::{captured_text, failure, passed_memory_limit};
 use crate::language::Variables;
-use crate::{Language, permit, run};
+use crate::{Language, Permit, run};
 
 /// How much of each end of standard error is kept.
 const STDERR_KEPT: usize = 4 << 10;
+/// With less, a program would fail to start, and that would look like our fault.
+const SMALLEST_MEMORY: Bytes = Bytes::mib(1);
 const SMALLEST_SCRATCH: Bytes = Bytes::mib(64);
 /// The placeholder that is defined for a submission with nothing but its standard streams.
 pub(crate) const STREAMS_ONLY: &str = "streams_only";
@@ -31,35 +35,37 @@ pub(crate) struct Executable {
     pub grants: Policy,
     /// What a problem or an operator adds to its language's variables.
     pub env: BTreeMap<String, String>,
+    /// A folder, and the files in it that it may look for in its current one.
+    pub own_files: (PathBuf, Vec<PathBuf>),
     /// Holds its sources and what was built from them.
     pub folder: TempDir,
 }
 
 impl Executable {
     /// Gives a submission what its problem has asked for, and may have.
-    pub fn permitted(mut self, permissions: &Permissions, files: &NamedFiles) -> Result<Self> {
+    pub fn permitted(mut self, permit: &Permit, uses_files: bool) -> Self {
+        let permissions = &permit.permissions;
         if let (Some(_), Ok(toolchain)) = (permissions.child_programs(), self.language.toolchain())
         {
             self.grants = toolchain.grant(Policy::system()).read(self.folder.path());
         }
         // A link in a shared folder could redirect what another submission is granted there.
-        self.grants =
-            permit(self.grants, permissions)?.symbolic_links(permissions.write.is_empty());
+        self.grants = permit.apply(self.grants).symbolic_links(permissions.write.is_empty());
         if let Some(tasks) = permissions.child_programs() {
             let tasks = tasks.max(self.language.run.processes.unwrap_or(0));
             self.grants = self.grants.tasks(tasks.saturating_add(self.language.run.threads));
         }
         let reaches_out = permissions.child_programs().is_some() || !permissions.connect.is_empty();
-        if reaches_out || permissions.paths().next().is_some() || *files != NamedFiles::default() {
+        if reaches_out || permissions.paths().next().is_some() || uses_files {
             self.variables.unset(STREAMS_ONLY);
         }
-        Ok(Self { env: permissions.env.clone(), ..self })
+        Self { env: permissions.env.clone(), ..self }
     }
 
     pub fn policy(&self, limits: Resources) -> Policy {
         let allowance = self.language.run.allowance;
         run::with_time(self.grants.clone(), limits.time)
-            .memory_bytes(limits.memory.0 + allowance.0)
+            .memory_bytes((limits.memory.0 + allowance.0).max(SMALLEST_MEMORY.0))
             .output_bytes(limits.output.0)
             .scratch_bytes(scratch_limit(limits).0)
     }
@@ -71,6 +77,22 @@ impl Executable {
         let command =
             self.env.iter().fold(command, |command, (name, value)| command.env(name, value));
         Ok(command.stderr(Output::capture(STDERR_KEPT)))
+    }
+
+    /// Has `command` start in its scratch folder, with copies of the files that it may look for there.
+    pub fn with_own_files(&self, command: Command) -> Result<Command> {
+        let (root, paths) = &self.own_files;
+        paths.iter().try_fold(command, |command, path| {
+            Ok(command.file(
+                path.strip_prefix(root).unwrap_or(path),
+                File::open(path).doing("copy a program's files")?,
+            ))
+        })
+    }
+
+    /// Has `command` start among the originals instead, where it cannot write.
+    pub fn among_own_files(&self, command: Command) -> Command {
+        command.current_dir(&self.own_files.0)
     }
 
     /// Like [`failure`], but a runtime that says it has run out of memory has passed the limit.

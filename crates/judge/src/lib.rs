@@ -7,6 +7,8 @@
 
 #![forbid(unsafe_code)]
 
+mod answers;
+mod bench;
 mod build;
 mod cancel;
 mod ceiling;
@@ -23,17 +25,21 @@ mod prepare;
 mod run;
 mod schedule;
 mod self_test;
-
+mod submission;
+mod trial;
+mod verify;
 mod workspace;
 
+pub use answers::Answers;
 pub use build::Sources;
 pub use cancel::Cancel;
 pub use ceiling::lies_in;
-pub use engine::{Engine, Job, OnFailure, Settings};
+pub use engine::{Engine, Job, Settings};
 pub use error::Error;
 pub use event::Event;
 pub use failure::describe_ending;
 pub use language::{Language, Languages, Toolchain};
-pub use permit::permit;
+pub use permit::Permit;
 pub use run::wall_limit;
+pub use submission::Submission;
 pub use workspace::Workspace;

@@ -18,13 +18,16 @@ const LIMITS: Resources =
 impl Engine {
     /// Builds and runs the language's own small program, as a submission. Returns what went wrong.
     pub fn self_test(&self, language: &Arc<Language>, cancel: &Cancel) -> Result<Option<String>> {
-        let sources = Sources::of_self_test(language);
+        let Some(test) = &language.self_test else {
+            return Ok(Some("has no self-test".to_owned()));
+        };
+        let sources = Sources::of_self_test(language, test);
         let build = self.build(&sources, Role::Submission, &Limits::default(), cancel)?;
         let Some(program) = build.executable else {
             return Ok(Some(format!("does not build:\n{}", build.output.trim_end())));
         };
 
-        let numbers = language.self_test.input.as_deref().unwrap_or("20 22\n");
+        let numbers = test.input.as_deref().unwrap_or("20 22\n");
         let input = Spool::new(self.workspace.path())
             .and_then(|mut spool| spool.write_all(numbers.as_bytes()).and_then(|()| spool.input()))
             .doing("write the self-test's input")?;

@@ -1,57 +1,11 @@
 //! What became of a submission.
 
-use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bytes, Group, Node};
-
-/// The verdicts, named by their CLICS ids.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Verdict {
-    /// Accepted.
-    AC,
-    /// Wrong answer.
-    WA,
-    /// Time limit exceeded.
-    TLE,
-    /// Memory limit exceeded.
-    MLE,
-    /// Output limit exceeded.
-    OLE,
-    /// Run-time error.
-    RTE,
-    /// Security violation.
-    SV,
-    /// Compile error.
-    CE,
-    /// Judging error: the problem is at fault, and not the submission.
-    JE,
-}
-
-impl Verdict {
-    /// The verdict in words.
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::AC => "Accepted",
-            Self::WA => "Wrong answer",
-            Self::TLE => "Time limit exceeded",
-            Self::MLE => "Memory limit exceeded",
-            Self::OLE => "Output limit exceeded",
-            Self::RTE => "Run-time error",
-            Self::SV => "Security violation",
-            Self::CE => "Compile error",
-            Self::JE => "Judging error",
-        }
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}"))
-    }
-}
+use crate::{Award, Bytes, Verdict};
 
 /// What happened on one test.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -60,7 +14,9 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// The reason for it: the first difference, the limit, the signal, or the validator's words.
     pub message: String,
-    /// The submission's CPU time.
+    /// What the validator says that it deserves.
+    pub award: Option<Award>,
+    /// The submission's CPU time. Of several passes it is the longest's, and so are the next two.
     pub cpu_time: Duration,
     /// Its wall time.
     pub wall_time: Duration,
@@ -75,11 +31,12 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// A run-time error before the program's first instruction.
-    pub fn not_started(message: String) -> Self {
+    /// A verdict that no run of the submission stands behind.
+    pub fn without_run(verdict: Verdict, message: String) -> Self {
         Self {
-            verdict: Verdict::RTE,
+            verdict,
             message,
+            award: None,
             cpu_time: Duration::ZERO,
             wall_time: Duration::ZERO,
             memory: Bytes(0),
@@ -90,19 +47,25 @@ impl Outcome {
     }
 }
 
-/// A submission's verdict, with a result for every group and test of the problem.
+/// A submission's verdict and score, with a result for every group and test of the problem.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Judgement {
     /// The verdict of the whole.
     pub verdict: Verdict,
-    /// The id of the submission's language.
-    pub language: String,
+    /// The score of the whole, which is 1 or 0 where the problem has no scores.
+    pub score: f64,
+    /// Why it is `JE`, if no test says so.
+    pub message: String,
+    /// The id of the submission's language, if it is a program.
+    pub language: Option<String>,
+    /// The CPU time that it had for each test.
+    pub time_limit: Duration,
     /// What the compiler said.
     pub compile_output: String,
     /// Every group but the root, each before those within it.
     pub groups: Vec<GroupResult>,
-    /// Every test's name, in order, with its outcome unless it was skipped.
-    pub tests: Vec<(String, Option<Outcome>)>,
+    /// Every test by its number, unless it was skipped.
+    pub tests: Vec<Option<TestResult>>,
 }
 
 /// A group's part of a [`Judgement`].
@@ -110,60 +73,27 @@ pub struct Judgement {
 pub struct GroupResult {
     /// The group's full name.
     pub name: String,
-    /// The verdict of its first test that was not accepted, which is none for a skipped test.
+    /// Its verdict, unless it was skipped.
     pub verdict: Option<Verdict>,
+    /// Its score.
+    pub score: f64,
+    /// The best that it could have been, if there is a best.
+    pub max_score: Option<f64>,
+}
+
+/// A test's part of a [`Judgement`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TestResult {
+    /// What happened. Linked copies share it.
+    pub outcome: Arc<Outcome>,
+    /// What that scores.
+    pub score: f64,
 }
 
 impl Judgement {
-    /// Sums up the outcomes of the first tests of `root`. The rest were skipped, and if that is all
-    /// of them, the submission did not build.
-    pub fn new(
-        root: &Group,
-        language: String,
-        compile_output: String,
-        outcomes: Vec<Outcome>,
-    ) -> Self {
-        let mut judgement = Self {
-            verdict: Verdict::CE,
-            language,
-            compile_output,
-            groups: Vec::new(),
-            tests: Vec::new(),
-        };
-        judgement.verdict = judgement.add(root, &mut outcomes.into_iter()).unwrap_or(Verdict::CE);
-        judgement
-    }
-
-    fn add(
-        &mut self,
-        group: &Group,
-        outcomes: &mut impl Iterator<Item = Outcome>,
-    ) -> Option<Verdict> {
-        let mut overall = Some(Verdict::AC);
-        for child in &group.children {
-            let verdict = match child {
-                Node::Test(test) => {
-                    let outcome = outcomes.next();
-                    let verdict = outcome.as_ref().map(|outcome| outcome.verdict);
-                    self.tests.push((test.name.clone(), outcome));
-                    verdict
-                }
-                Node::Group(inner) => {
-                    let place = self.groups.len();
-                    let verdict = self.add(inner, outcomes);
-                    self.groups.insert(place, GroupResult { name: inner.name.clone(), verdict });
-                    verdict
-                }
-            };
-            if overall == Some(Verdict::AC) {
-                overall = verdict;
-            }
-        }
-        overall
-    }
-
-    /// The tests that ran, with their names.
-    pub fn outcomes(&self) -> impl Iterator<Item = (&str, &Outcome)> {
-        self.tests.iter().filter_map(|(name, outcome)| Some((name.as_str(), outcome.as_ref()?)))
+    /// The tests that ran, with their numbers.
+    pub fn outcomes(&self) -> impl Iterator<Item = (usize, &Outcome)> {
+        let numbered = self.tests.iter().enumerate();
+        numbered.filter_map(|(number, result)| Some((number, &*result.as_ref()?.outcome)))
     }
 }

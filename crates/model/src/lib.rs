@@ -4,27 +4,44 @@
 
 #![forbid(unsafe_code)]
 
+mod check;
 mod diagnostic;
 mod endpoint;
+mod expectation;
 mod files;
+mod group;
 mod judgement;
+mod jury;
+mod limits;
 mod package;
 mod permissions;
 mod problem;
+mod scoring;
+mod tally;
 mod text;
 mod toml_file;
 mod units;
+mod verdict;
+mod verification;
 
+pub use check::{Argument, Call, Check, Piece, Protocol, TokenRules, Validator};
 pub use diagnostic::Diagnostic;
 pub use endpoint::{Endpoint, Hosts};
-pub use files::{FileId, Files, Program};
-pub use judgement::{GroupResult, Judgement, Outcome, Verdict};
-pub use package::{Package, TimeLimit};
+pub use expectation::{Demand, Expectation, Scope};
+pub use files::{FileId, FileSet, Files, Program};
+pub use group::{Group, InputArgs, Node, Setup, Test};
+pub use judgement::{GroupResult, Judgement, Outcome, TestResult};
+pub use jury::{InputValidator, Jury, JurySubmission, KnownOutput};
+pub use limits::{Limits, Resources};
+pub use package::{Generation, Package, Pending, Timing};
 pub use permissions::Permissions;
-pub use problem::{
-    Check, Definition, Execution, Group, Limits, NamedFiles, Node, Problem, Resources, Test,
-    TokenRules,
+pub use problem::{DataKind, Definition, Execution, NamedFiles, Problem};
+pub use scoring::{
+    Aggregation, Award, Grade, Modes, Rule, ScoreMode, Stop, VerdictMode, Worth, tidy,
 };
+pub use tally::{Examiner, Extent};
 pub use text::{decode_text, printable};
 pub use toml_file::parse_toml;
 pub use units::{Bytes, Seconds};
+pub use verdict::Verdict;
+pub use verification::{Row, Verification, VerifiedSubmission};

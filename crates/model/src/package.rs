@@ -1,30 +1,94 @@
 //! A problem as its author wrote it, before any code has run.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
-use crate::{Definition, Program};
+use crate::{Definition, FileId, Jury, Program, Resources};
 
 /// What a reader makes of a problem's files. Preparing it yields a [`Problem`](crate::Problem).
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Package {
     /// All that can be known without running code.
     pub definition: Definition,
     /// The limit on CPU time, or how to find one.
-    pub time_limit: TimeLimit,
-    /// The jury's correct submissions.
-    pub accepted: Vec<Program>,
+    pub timing: Timing,
+    /// The files that have yet to be made.
+    pub pending: Pending,
+    /// What the problem can be checked against.
+    pub jury: Jury,
 }
 
-/// Where a package's time limit comes from.
+/// Where a package's time limit comes from, and how clear of it the jury's submissions should be.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum TimeLimit {
-    /// It is given.
-    Stated(Duration),
-    /// It follows from the slowest run of an accepted submission.
-    Inferred {
-        /// The limit is at least this many times that run,
-        multiplier: f64,
-        /// and a whole number of these steps.
-        resolution: Duration,
-    },
+pub struct Timing {
+    /// The limit, if it is given.
+    pub stated: Option<Duration>,
+    /// The limit is at least this many times the slowest run that has to be fast enough,
+    pub multiplier: f64,
+    /// and a whole number of these steps.
+    pub resolution: Duration,
+    /// What has to be too slow takes at least this many times the limit.
+    pub safety_margin: f64,
+}
+
+impl Timing {
+    /// The defaults of the ICPC's legacy format.
+    pub const LEGACY: Self = Self { multiplier: 5.0, safety_margin: 2.0, ..Self::CURRENT };
+    /// The defaults of its later versions.
+    pub const CURRENT: Self = Self {
+        stated: None,
+        multiplier: 2.0,
+        resolution: Duration::from_secs(1),
+        safety_margin: 1.5,
+    };
+
+    /// The limit that follows from the slowest run that has to be fast enough.
+    pub fn infer(&self, slowest: Duration) -> Duration {
+        let steps = slowest.as_secs_f64() * self.multiplier / self.resolution.as_secs_f64();
+        self.resolution.saturating_mul((steps.ceil() as u32).max(1))
+    }
+}
+
+impl Default for Timing {
+    fn default() -> Self {
+        Self::CURRENT
+    }
+}
+
+/// Test data that comes from running programs.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Pending {
+    /// The programs that make tests, with their limits.
+    pub generators: Vec<(Program, Resources)>,
+    /// Their runs.
+    pub generations: Vec<Generation>,
+    /// The answers that the reference solution has to give.
+    pub answers: BTreeSet<FileId>,
+}
+
+impl Pending {
+    /// The place of this generator, which is added if it is new.
+    pub fn generator(&mut self, generator: (Program, Resources)) -> usize {
+        self.generators.iter().position(|other| *other == generator).unwrap_or_else(|| {
+            self.generators.push(generator);
+            self.generators.len() - 1
+        })
+    }
+}
+
+/// One run of a generator.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Generation {
+    /// The name of the test that it makes.
+    pub test: String,
+    /// The generator's place among the package's.
+    pub generator: usize,
+    /// Its arguments.
+    pub args: Vec<String>,
+    /// What it reads.
+    pub stdin: Option<FileId>,
+    /// The file that its standard output becomes.
+    pub stdout: Option<FileId>,
+    /// The file that its standard error becomes.
+    pub stderr: Option<FileId>,
 }

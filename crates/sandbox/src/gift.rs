@@ -1,7 +1,9 @@
 //! Files that a run finds in its scratch folder. They travel to the launcher end to end in one
 //! descriptor, and it writes them, so no cgroup charges the run for them.
 
+use std::collections::BTreeMap;
 use std::fs::File;
+use std::io::ErrorKind::{AlreadyExists, CrossesDevices};
 use std::io::{self, Read, Seek};
 use std::os::fd::OwnedFd;
 use std::path::{Component, PathBuf};
@@ -27,7 +29,7 @@ pub(crate) fn wrap(files: Vec<(PathBuf, File)>) -> Result<(Vec<Gift>, Option<Own
     }
     let bundle = rustix::fs::memfd_create("gifts", MemfdFlags::CLOEXEC).step("collect files")?;
     let (mut bundle, mut gifts) = (File::from(bundle), Vec::new());
-    for (name, mut file) in files.into_iter().collect::<std::collections::BTreeMap<_, _>>() {
+    for (name, mut file) in files.into_iter().collect::<BTreeMap<_, _>>() {
         let is_plain = name.components().all(|step| matches!(step, Component::Normal(_)));
         if !is_plain || name.as_os_str().is_empty() {
             return Err(Error::setup(format!("cannot put {name:?} in the scratch folder"))
@@ -47,7 +49,15 @@ pub(crate) fn unwrap(
     owner: Option<(Uid, Gid)>,
 ) -> io::Result<()> {
     let bundle = File::from(bundle);
-    gifts.iter().try_for_each(|Gift { name, size }| {
-        io::copy(&mut (&bundle).take(*size), &mut scratch.create(name, owner)?).map(drop)
-    })
+    for Gift { name, size } in gifts {
+        let mut contents = (&bundle).take(*size);
+        match scratch.create(name, owner) {
+            // A grant is mounted there, and stays as it is.
+            Err(error) if matches!(error.kind(), AlreadyExists | CrossesDevices) => {
+                io::copy(&mut contents, &mut io::sink())
+            }
+            file => io::copy(&mut contents, &mut file?),
+        }?;
+    }
+    Ok(())
 }

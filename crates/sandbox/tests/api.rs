@@ -139,3 +139,16 @@ fn a_run_finds_the_files_that_it_is_given_and_may_change_them() {
         assert!(sandbox().spawn(&policy(), shell("").file(name, file(""))).is_err(), "{name}");
     }
 }
+
+#[test]
+fn a_grant_inside_tmp_is_no_part_of_the_scratch_folder() {
+    let granted = tempfile::tempdir_in("/tmp").unwrap();
+    fs::write(granted.path().join("canary"), "chirp").unwrap();
+    fs::set_permissions(&granted, std::os::unix::fs::PermissionsExt::from_mode(0o777)).unwrap();
+    let inside = granted.path().strip_prefix("/tmp").unwrap().join("gift");
+    let command = shell("echo > own").file(&inside, tempfile::tempfile().unwrap()).keep_scratch();
+    let files =
+        run(&sandbox(), &policy().write(granted.path()), command).scratch.unwrap().files().unwrap();
+    assert_eq!(Vec::from_iter(files.iter().filter(|&file| *file != inside)), [Path::new("own")]);
+    assert_eq!(fs::read_dir(&granted).unwrap().count(), 1);
+}

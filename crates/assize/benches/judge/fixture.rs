@@ -77,14 +77,21 @@ impl Fixture {
         Ok(problem)
     }
 
-    /// The real binary, judging one of the programs with one slot.
-    pub fn judge(&self, problem: &Path, program: &str) -> Command {
+    /// The real binary.
+    pub fn assize(&self, subcommand: &str) -> Command {
         let binary = std::env::var_os("CARGO_BIN_EXE_assize");
         let mut command = Command::new(binary.unwrap_or(env!("CARGO_BIN_EXE_assize").into()));
-        command.args(["judge", "--jobs", "1"]).arg(problem).arg(self.source(program));
         command
+            .arg(subcommand)
             .env("XDG_CACHE_HOME", self.path("cache"))
             .env("ASSIZE_BACKEND", self.backend.to_string());
+        command
+    }
+
+    /// The same, judging one of the programs with one slot.
+    pub fn judge(&self, problem: &Path, program: &str) -> Command {
+        let mut command = self.assize("judge");
+        command.args(["--jobs", "1"]).arg(problem).arg(self.source(program));
         command
     }
 

@@ -7,6 +7,7 @@ mod accuracy;
 mod backends;
 mod fixture;
 mod overhead;
+mod verifying;
 
 use assize_sandbox::Backend;
 
@@ -27,6 +28,8 @@ const MEASURES: &[(&str, Measure)] = &[
     ("memory", accuracy::memory),
     ("overshoot", accuracy::overshoot),
     ("large-output", accuracy::own_memory),
+    ("many-tests", verifying::many_tests),
+    ("problemtools", verifying::against_problemtools),
 ];
 
 struct Figure {

@@ -6,10 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use assize_judge::{
-    Cancel, Engine, Event, Job, Languages, OnFailure, Settings, Sources, Workspace,
-};
-use assize_model::Verdict;
+use assize_judge::{Cancel, Engine, Event, Job, Languages, Settings, Submission, Workspace};
+use assize_model::{Extent, Verdict};
 
 use crate::backends::against_bare;
 use crate::fixture::{Fixture, seconds};
@@ -31,16 +29,18 @@ pub fn after_idle_gaps(fixture: &Fixture) -> Result<Figure> {
     const TESTS: usize = 30;
     const GAP_MS: u64 = 50;
     let workspace = Arc::new(Workspace::create(&fixture.path("cache"))?);
+    let scratch = workspace.folder("package")?;
     let loaded =
-        assize_formats::read_package(&fixture.problem("idle", TESTS + 1)?, workspace.path())?;
+        assize_formats::read_package(&fixture.problem("idle", TESTS + 1)?, scratch.path())?;
     let languages = Languages::load(None, None)?;
     let (program, files) = assize_formats::read_submission(&[fixture.source("sum")])?;
-    let submission = Sources::read(&program, &files, &languages)?;
+    let submission = Submission::read(&program, &files, &languages, &loaded.package.definition)?;
     let settings = Settings {
         jobs: NonZeroUsize::MIN,
         cache: None,
         secrets: Vec::new(),
         ceiling: Default::default(),
+        time_factors: Default::default(),
     };
     let sandbox = fixture.sandbox()?;
     sandbox.admit(workspace.path())?;
@@ -59,7 +59,7 @@ pub fn after_idle_gaps(fixture: &Fixture) -> Result<Figure> {
             }
         };
         let job = Job { cancel, events };
-        if engine.judge(&problem, &loaded.files, &submission, OnFailure::Stop, job)?.verdict
+        if engine.judge(&problem, &loaded.files, &submission, Extent::Needed, job)?.verdict
             != Verdict::AC
         {
             return Err("the submission was not accepted".into());

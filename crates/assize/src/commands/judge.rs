@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use assize_formats::Loaded;
-use assize_judge::{Job, OnFailure, Sources};
-use assize_model::{Bytes, Seconds, TimeLimit, Verdict};
+use assize_judge::{Job, Languages, Submission};
+use assize_model::{Bytes, Extent, Program, Seconds, Verdict};
 
-use crate::failure::{ALL_IS_WELL, Failure, NOT_WELL, OUR_FAULT, Result};
+use crate::failure::{ALL_IS_WELL, NOT_WELL, OUR_FAULT, Result};
 use crate::host::Host;
 use crate::terminal::{self, JudgingView};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// An ICPC problem package or a folder of .in and .ans files, or a zip of either
+    /// An ICPC, Polygon or DMOJ package or a folder of .in and .ans files, or a zip of one
     problem: PathBuf,
     /// The source files, or a folder of them
     #[arg(required = true)]
@@ -29,9 +29,8 @@ pub struct Args {
     /// Memory for each test, such as 256M [default: the problem's]
     #[arg(long, short, value_name = "SIZE", value_parser = super::memory_limit)]
     memory: Option<Bytes>,
-    /// The most that the problem may ask for: paths, hosts, processes and limits
-    #[arg(long, value_name = "FILE", env = "ASSIZE_POLICY")]
-    policy: Option<PathBuf>,
+    #[command(flatten)]
+    ceiling: super::CeilingArg,
     /// Go on after a test that fails
     #[arg(long, short)]
     all: bool,
@@ -41,37 +40,30 @@ pub struct Args {
 }
 
 pub fn main(args: &Args, host: &Host) -> Result<u8> {
-    let ceiling = host.ceiling(args.policy.as_deref())?;
+    let ceiling = host.ceiling(args.ceiling.policy.as_deref())?;
     let (workspace, cancel) = host.begin_work()?;
-    let unpacked = workspace.folder("package").map_err(|e| Failure::io("make a folder", &e))?;
+    let unpacked = super::package_folder(&workspace)?;
     let loaded = assize_formats::read_package(&args.problem, unpacked.path())?;
 
     // Check the submission first: preparing the problem may take a while.
     let languages = host.languages()?;
-    let (mut program, program_files) = assize_formats::read_submission(&args.submission)?;
-    (program.language, program.entry) = (args.language.clone(), args.entry.clone());
-    loaded.check_is_apart(&program, &program_files)?;
-    let submission = Sources::read(&program, &program_files, &languages)?;
-    submission.check_allowed(&loaded.package.definition)?;
-    submission.toolchain()?;
+    let submission = read_submission(args, &loaded, &languages)?;
     loaded.warnings.iter().for_each(terminal::warning);
 
     let engine = host.engine(languages, &workspace, loaded.secrets(), ceiling)?;
     let Loaded { mut package, files, .. } = loaded;
-    if let Some(Seconds(limit)) = args.time {
-        package.time_limit = TimeLimit::Stated(limit);
-    }
+    package.timing.stated = args.time.map(|time| time.0).or(package.timing.stated);
     let view = JudgingView::new(&package.definition, args.json);
     let job = Job { cancel: &cancel, events: &|event| view.show(event) };
     let mut problem = engine.prepare(package, &files, job)?;
     if let Some(memory) = args.memory {
         problem.definition.limits.memory = memory;
     }
-    view.begin(&problem, &submission);
-    let on_failure = if args.all { OnFailure::Continue } else { OnFailure::Stop };
-    let judgement = engine.judge(&problem, &files, &submission, on_failure, job)?;
+    view.begin(&problem, &submission, engine.time_limit(&problem, &submission));
+    let extent = if args.all { Extent::All } else { Extent::Needed };
+    let judgement = engine.judge(&problem, &files, &submission, extent, job)?;
 
-    view.end(&judgement);
+    view.end(&problem.definition, &judgement);
     if args.json {
         let (mut json, enforcement) =
             (assize_formats::judgement_json(&problem, &judgement), host.sandbox()?.enforcement());
@@ -84,4 +76,38 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
         Verdict::JE => OUR_FAULT,
         _ => NOT_WELL,
     })
+}
+
+/// One of the jury's own submissions is read as `verify` reads it, unless flags say otherwise.
+fn read_submission(args: &Args, loaded: &Loaded, languages: &Languages) -> Result<Submission> {
+    let definition = &loaded.package.definition;
+    let own = args
+        .submission
+        .first()
+        .filter(|_| args.submission.len() == 1)
+        .and_then(|path| loaded.jury_submission(path));
+    let as_flags_say = |program: Program| Program {
+        language: args.language.clone().or(program.language),
+        entry: args.entry.clone().or(program.entry),
+        ..program
+    };
+    let submission = match own {
+        Some(own) => {
+            Submission::read_from_jury(
+                &as_flags_say(own.program.clone()),
+                &loaded.files,
+                languages,
+                definition,
+            )?
+            .0
+        }
+        None => {
+            let (program, files) = assize_formats::read_submission(&args.submission)?;
+            loaded.check_is_apart(&program, &files)?;
+            Submission::read(&as_flags_say(program), &files, languages, definition)?
+        }
+    };
+    submission.check_allowed(definition)?;
+    submission.sources().map(|sources| sources.toolchain()).transpose()?;
+    Ok(submission)
 }

@@ -1,7 +1,7 @@
 //! `assize languages`.
 
-use std::sync::{Arc, Mutex, PoisonError};
-use std::{panic, thread};
+use std::sync::Arc;
+use std::thread;
 
 use assize_judge::{Language, Languages};
 use assize_model::Diagnostic;
@@ -43,7 +43,7 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
     }
 
     if args.json {
-        terminal::json(&rows.iter().map(Row::json).collect());
+        terminal::json(&rows.iter().map(Row::json).collect::<Value>());
     } else {
         print(&rows);
     }
@@ -65,22 +65,14 @@ fn choose(languages: &Languages, ids: &[String]) -> Result<Vec<Row>> {
 fn test(rows: &mut [Row], languages: Languages, host: &Host) -> Result<()> {
     let (workspace, cancel) = host.begin_work()?;
     let engine = host.engine(languages, &workspace, Vec::new(), Default::default())?;
-    let (spinner, jobs) = (Spinner::new(), host.jobs().get().min(rows.len()));
-    let waiting = Mutex::new(rows.iter_mut().filter(|row| row.language.toolchain().is_ok()));
-    let next = || waiting.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let work = || {
-        while let Some(row) = next() {
-            spinner.say(format!("Testing {}", row.language.name));
-            row.fault = Some(engine.self_test(&row.language, &cancel)?);
-        }
+    let (spinner, installed) =
+        (Spinner::new(), rows.iter_mut().filter(|row| row.language.toolchain().is_ok()));
+    engine.in_parallel(installed.collect(), |row| {
+        spinner.say(format!("Testing {}", row.language.name));
+        row.fault = Some(engine.self_test(&row.language, &cancel)?);
         Ok(())
-    };
-    thread::scope(|scope| {
-        let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
-        (workers.into_iter()).try_for_each(|worker| {
-            worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
-        })
-    })
+    })?;
+    Ok(())
 }
 
 impl Row {

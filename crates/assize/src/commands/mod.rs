@@ -1,13 +1,35 @@
 //! One module for each command. Its `main` returns the exit status.
 
+pub mod answers;
 pub mod doctor;
 pub mod judge;
 pub mod languages;
+pub mod new;
 pub mod run;
+pub mod verify;
 
+use std::path::PathBuf;
+
+use assize_judge::Workspace;
 use assize_model::Bytes;
 use assize_sandbox::Enforcement;
 use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::failure::{self, Failure};
+
+/// The flag of every command that runs a problem's code.
+#[derive(Debug, clap::Args)]
+struct CeilingArg {
+    /// The most that a problem may ask for: paths, hosts, processes and limits
+    #[arg(long, value_name = "FILE", env = "ASSIZE_POLICY")]
+    policy: Option<PathBuf>,
+}
+
+/// A folder for what is unpacked or made for one package.
+fn package_folder(workspace: &Workspace) -> failure::Result<TempDir> {
+    workspace.folder("package").map_err(|error| Failure::io("make a folder", &error))
+}
 
 /// A bare number is bytes, which is rarely what was meant.
 fn memory_limit(text: &str) -> Result<Bytes, &'static str> {

@@ -3,11 +3,13 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use anstyle::Style;
-use assize_judge::{Event, Sources};
-use assize_model::{Bytes, Definition, Judgement, Outcome, Problem, Seconds, Verdict};
+use assize_judge::{Event, Submission};
+use assize_model::{
+    Bytes, Definition, GroupResult, Judgement, Outcome, Problem, Seconds, TestResult, Verdict,
+};
 
-use super::{BAD, BOLD, DIM, GOOD, ODD, Spinner, hanging};
+use super::figures::{count, out_of, style, time};
+use super::{BOLD, DIM, Spinner, hanging};
 
 const WIDEST_NAME: usize = 40;
 /// How much of a failed test's standard error is shown. The JSON has more.
@@ -18,6 +20,7 @@ pub struct JudgingView {
     spinner: Spinner,
     /// Standard output is kept for JSON.
     quiet: bool,
+    scored: bool,
     name_width: usize,
     tests: usize,
     tested: AtomicUsize,
@@ -28,7 +31,14 @@ impl JudgingView {
         let tests = problem.root.tests();
         let widest = tests.iter().map(|test| test.name.chars().count()).max().unwrap_or(0);
         let (spinner, name_width) = (Spinner::new(), widest.min(WIDEST_NAME));
-        Self { spinner, quiet, name_width, tests: tests.len(), tested: AtomicUsize::new(0) }
+        Self {
+            spinner,
+            quiet,
+            scored: problem.scored,
+            name_width,
+            tests: tests.len(),
+            tested: AtomicUsize::new(0),
+        }
     }
 
     fn print(&self, lines: impl FnOnce() -> String) {
@@ -37,48 +47,54 @@ impl JudgingView {
         }
     }
 
-    pub fn begin(&self, problem: &Problem, submission: &Sources) {
-        let Problem { definition, time_limit } = problem;
-        let version = submission.toolchain().ok().and_then(|toolchain| toolchain.version());
-        let language = format!("{} {}", submission.language().name, version.unwrap_or_default());
-        self.print(|| {
+    pub fn begin(
+        &self,
+        Problem { definition, .. }: &Problem,
+        submission: &Submission,
+        time_limit: Duration,
+    ) {
+        let conditions = submission.sources().map_or(String::new(), |sources| {
+            let version = sources.toolchain().ok().and_then(|toolchain| toolchain.version());
+            let language = format!("{} {}", sources.language().name, version.unwrap_or_default());
             format!(
-                "{BOLD}{}{BOLD:#}  {DIM}{}, {}, {}, {}{DIM:#}\n",
-                hanging(&definition.name, 0),
-                count(self.tests),
-                Seconds(*time_limit),
+                ", {}, {}, {}",
+                Seconds(time_limit),
                 definition.limits.memory,
-                language.trim_end(),
+                language.trim_end()
             )
+        });
+        let name = hanging(&definition.name, 0);
+        self.print(|| {
+            format!("{BOLD}{name}{BOLD:#}  {DIM}{}{conditions}{DIM:#}\n", count(self.tests, "test"))
         });
     }
 
     pub fn show(&self, event: Event) {
         match event {
-            Event::Warning(diagnostic) => self.spinner.above(|| super::warning(&diagnostic)),
-            Event::Timing { submission } => {
-                self.spinner.say(format!("Finding the time limit: {submission}"));
-            }
             Event::TimeLimitInferred { limit, slowest } => self.spinner.above(|| {
                 let (limit, slowest) = (Seconds(limit), time(slowest));
-                super::err(format_args!("{DIM}The time limit is {limit}: accepted submissions take up to {slowest}.{DIM:#}"));
+                let reason = format!("accepted submissions take up to {slowest}");
+                super::err(format_args!("{DIM}The time limit is {limit}: {reason}.{DIM:#}"));
             }),
-            Event::Building => self.spinner.say("Building".to_owned()),
             Event::Testing => self.spinner.say(format!("Test 1 of {}", self.tests)),
-            Event::Tested { name, outcome } => {
-                self.print(|| self.test_lines(&name, &outcome));
+            Event::Tested { name, result } => {
+                self.print(|| self.test_lines(&name, &result));
                 let next = self.tested.fetch_add(1, Ordering::Relaxed) + 2;
                 self.spinner.say(format!("Test {} of {}", next.min(self.tests), self.tests));
             }
+            other => self.spinner.follow(other),
         }
     }
 
-    fn test_lines(&self, name: &str, outcome: &Outcome) -> String {
-        let Outcome { verdict, cpu_time, memory, message, stderr, .. } = outcome;
+    fn test_lines(&self, name: &str, result: &TestResult) -> String {
+        let Outcome { verdict, cpu_time, memory, message, stderr, award, .. } = &*result.outcome;
         let (style, width) = (style(*verdict), self.name_width);
         let (name, time, memory) = (hanging(name, 0), time(*cpu_time), mebibytes(*memory));
         let mut lines =
             format!("  {name:width$}  {style}{verdict:3}{style:#}  {time:>7}  {memory:>10}");
+        if self.scored && award.is_some() {
+            lines += &format!("  scores {}", result.score);
+        }
         if *verdict != Verdict::AC && !message.is_empty() {
             lines += &format!("  {}", hanging(message, 6));
         }
@@ -88,7 +104,7 @@ impl JudgingView {
         lines
     }
 
-    pub fn end(&self, judgement: &Judgement) {
+    pub fn end(&self, problem: &Definition, judgement: &Judgement) {
         self.spinner.clear();
         let (verdict, said) = (judgement.verdict, judgement.compile_output.trim_end());
         let style = style(verdict);
@@ -100,53 +116,62 @@ impl JudgingView {
             self.print(|| format!("\n{DIM}The compiler said:\n{said}{DIM:#}"));
         }
 
+        if self.scored && !judgement.groups.is_empty() {
+            self.print(|| self.group_lines(judgement));
+        }
+        self.print(|| format!("\n{title}{}", self.summary(problem, judgement)));
+    }
+
+    fn group_lines(&self, judgement: &Judgement) -> String {
+        let width = judgement
+            .groups
+            .iter()
+            .map(|group| group.name.chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(WIDEST_NAME);
+        let line = |group: &GroupResult| {
+            let (style, verdict) = group
+                .verdict
+                .map_or((DIM, "-".to_owned()), |verdict| (style(verdict), verdict.to_string()));
+            format!(
+                "\n  {:width$}  {style}{verdict:3}{style:#}  {}",
+                hanging(&group.name, 0),
+                out_of(group.score, group.max_score)
+            )
+        };
+        judgement.groups.iter().map(line).collect()
+    }
+
+    /// What follows the verdict's title.
+    fn summary(&self, problem: &Definition, judgement: &Judgement) -> String {
         let outcomes = || judgement.outcomes().map(|(_, outcome)| outcome);
         let passed = outcomes().filter(|outcome| outcome.verdict == Verdict::AC).count();
-        let summary = match judgement.outcomes().find(|(_, outcome)| outcome.verdict != Verdict::AC)
-        {
-            Some((name, _)) => {
-                let skipped = match self.tests - outcomes().count() {
-                    0 => String::new(),
-                    skipped => format!(", {skipped} skipped (--all runs them)"),
-                };
-                format!(
-                    " on {}: {passed} of {} passed{skipped}",
-                    hanging(name, 0),
-                    count(self.tests)
-                )
-            }
-            None => {
-                let slowest = outcomes().map(|outcome| outcome.cpu_time).max().unwrap_or_default();
-                let largest = outcomes().map(|outcome| outcome.memory).max().unwrap_or_default();
-                format!(
-                    ": {} passed, in at most {} and {}",
-                    count(passed),
-                    time(slowest),
-                    mebibytes(largest)
-                )
-            }
+        let culprit = judgement.outcomes().find(|(_, outcome)| {
+            outcome.verdict == judgement.verdict && outcome.verdict != Verdict::AC
+        });
+        let place = culprit.map_or(String::new(), |(number, _)| {
+            format!(" on {}", hanging(&problem.root.tests()[number].name, 0))
+        });
+        let score = match self.scored {
+            true => format!("scores {}, ", out_of(judgement.score, problem.root.rule.max_score)),
+            false => String::new(),
         };
-        self.print(|| format!("\n{title}{summary}"));
-    }
-}
-
-fn style(verdict: Verdict) -> Style {
-    match verdict {
-        Verdict::AC => GOOD,
-        Verdict::TLE | Verdict::MLE | Verdict::OLE => ODD,
-        _ => BAD,
-    }
-}
-
-fn count(tests: usize) -> String {
-    format!("{tests} test{}", if tests == 1 { "" } else { "s" })
-}
-
-fn time(time: Duration) -> String {
-    match time.as_secs_f64() {
-        seconds @ ..0.009_95 => format!("{:.1} ms", seconds * 1000.0),
-        seconds @ ..0.9995 => format!("{:.0} ms", seconds * 1000.0),
-        seconds => format!("{seconds:.2} s"),
+        let tests = count(self.tests, "test");
+        let slowest = outcomes().map(|outcome| outcome.cpu_time).max().unwrap_or_default();
+        let largest = outcomes().map(|outcome| outcome.memory).max().unwrap_or_default();
+        let details = match self.tests - outcomes().count() {
+            _ if !judgement.message.is_empty() => {
+                return format!(": {}", hanging(&judgement.message, 2));
+            }
+            _ if passed == self.tests && judgement.language.is_none() => format!("{tests} passed"),
+            _ if passed == self.tests => {
+                format!("{tests} passed, in at most {} and {}", time(slowest), mebibytes(largest))
+            }
+            0 => format!("{passed} of {tests} passed"),
+            skipped => format!("{passed} of {tests} passed, {skipped} skipped (--all runs them)"),
+        };
+        format!("{place}: {score}{details}")
     }
 }
 

@@ -1,5 +1,7 @@
 //! What people read. Colour and progress appear only on a terminal.
 
+pub mod figures;
+pub mod grid;
 mod judging;
 
 use std::fmt::Display;
@@ -8,9 +10,10 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
+use assize_judge::Event;
 use assize_model::{Diagnostic, printable};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use serde_json::Value;
+use serde::Serialize;
 
 pub use self::judging::JudgingView;
 use crate::failure::{Failure, Result};
@@ -69,9 +72,11 @@ pub fn hanging(text: &str, indent: usize) -> String {
     printable(text.trim_end().as_bytes()).replace('\n', &format!("\n{:indent$}", ""))
 }
 
-pub fn json(document: &Value) {
+pub fn json(document: &impl Serialize) {
     // Not through `out`, which would take some of the text for terminal escapes.
-    note(io::stdout().write_all(format!("{document:#}\n").as_bytes()));
+    let mut stdout = io::BufWriter::new(io::stdout().lock());
+    let written = serde_json::to_writer_pretty(&mut stdout, document).map_err(io::Error::from);
+    note(written.and_then(|()| writeln!(stdout)).and_then(|()| stdout.flush()));
 }
 
 /// One line on standard error that says what is going on. Dropping it clears the line.
@@ -90,6 +95,20 @@ impl Spinner {
 
     pub fn say(&self, message: String) {
         self.0.set_message(hanging(&message, 0));
+    }
+
+    /// Says what the engine is doing, and prints its warnings.
+    pub fn follow(&self, event: Event) {
+        match event {
+            Event::Warning(diagnostic) => self.above(|| warning(&diagnostic)),
+            Event::Generating => self.say("Making test data".to_owned()),
+            Event::Timing { submission } => {
+                self.say(format!("Finding the time limit: {submission}"))
+            }
+            Event::Verifying { program } => self.say(program),
+            Event::Building => self.say("Building".to_owned()),
+            Event::TimeLimitInferred { .. } | Event::Testing | Event::Tested { .. } => {}
+        }
     }
 
     /// Lets `print` write lines above it.

@@ -38,7 +38,9 @@ fn malformed_settings() {
         ("validator_flags: float_tolerance", "needs a number"),
         ("validator_flags: float_tolerance 1 float_absolute_tolerance 1", "more than once"),
         ("validator_flags: exact", "exact"),
-        ("validation: custom", "output_validator"),
+        ("validation: custom interactive", "output_validator"),
+        ("name: a\ntype: [pass-fail, scoring]", "yaml:2: a problem cannot be both"),
+        ("limits: {validation_passes: 0}", "passes"),
     ] {
         refuses(&Lab::with_problem(yaml), "problem", &["problem/problem.yaml", words]);
     }
@@ -50,12 +52,9 @@ fn malformed_settings() {
 #[test]
 fn what_is_not_supported_is_refused_by_name() {
     for (file, contents, name) in [
-        ("problem.yaml", "type: scoring", "scoring"),
-        ("problem.yaml", "type: [pass-fail, multi-pass]", "multi-pass"),
-        ("problem.yaml", "constants: {n: 1}", "constants"),
-        ("include/cpp/main.cpp", "", "included files"),
-        ("data/secret/1.files/extra", "", "files of their own"),
-        ("data/testdata.yaml", "grader_flags: ignore_sample", "ignore_sample"),
+        ("data/secret/test_group.yaml", "static_validation_score: 5", "static validators"),
+        ("domjudge-problem.ini", "special_compare = float", "special_compare"),
+        ("assize.toml", "[suite]", "test suites"),
     ] {
         let lab = Lab::with_problem(ROOMY);
         lab.write(&format!("problem/{file}"), contents);

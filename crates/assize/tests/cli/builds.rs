@@ -155,6 +155,8 @@ fn a_submission_may_be_several_files_or_a_folder() {
 
     lab.write("py/lib/sums.py", "answer = 42");
     lab.write("py/start.py", "from lib.sums import answer; print(answer)");
+    lab.assize(&["judge", "--json", "problem", "py"]).gets("AC");
+    lab.write("py/other.py", "print(0)");
     lab.assize(&["judge", "problem", "py"]).is_refused(&["py", "--entry", "start.py"]);
     lab.assize(&["judge", "--json", "problem", "py", "--entry", "start.py"]).gets("AC");
     lab.write("py/main.py", "import start");

@@ -79,6 +79,20 @@ impl Ran {
         tests.iter().rfind(|test| !test["verdict"].is_null()).unwrap_or(&tests[0])
     }
 
+    /// One field of each item in a list of a judgement's.
+    pub fn column(&self, list: &str, field: &str) -> Value {
+        self.json[list].as_array().unwrap().iter().map(|row| row[field].clone()).collect()
+    }
+
+    /// Checks a judgement's verdict, score and maximum.
+    #[track_caller]
+    pub fn scores(&self, verdict: &str, score: f64, most: impl Into<Option<f64>>) -> &Self {
+        self.gets(verdict);
+        let got = (self.json["score"].as_f64(), self.json["max_score"].as_f64());
+        assert_eq!(got, (Some(score), most.into()), "{}", self.stdout);
+        self
+    }
+
     /// Checks a report's status and the exit status.
     #[track_caller]
     pub fn ends(&self, status: &str, exit: i32) -> &Self {
@@ -154,6 +168,18 @@ impl Lab {
         fs::write(&path, contents).unwrap();
         self.open_up(path.as_ref());
         path
+    }
+
+    /// Writes files into `problem`. Contents that begin with `->` make a link.
+    pub fn add(&self, files: &[(&str, &str)]) -> &Self {
+        for (name, contents) in files {
+            let path = self.write(&format!("problem/{name}"), contents);
+            if let Some(target) = contents.strip_prefix("->") {
+                fs::remove_file(&path).unwrap();
+                std::os::unix::fs::symlink(target, path).unwrap();
+            }
+        }
+        self
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -237,6 +263,10 @@ impl Lab {
     pub fn judge(&self, file: &str, source: impl AsRef<[u8]>, flags: &[&str]) -> Ran {
         self.write(file, source);
         self.assize(&[&["judge", "--json", "problem", file], flags].concat())
+    }
+
+    pub fn judge_python(&self, code: &str) -> Ran {
+        self.judge("a.py", code, &[])
     }
 
     pub fn judge_c(&self, code: &str) -> Ran {

@@ -4,14 +4,10 @@ use std::os::unix::fs::symlink;
 
 use serde_json::json;
 
-use crate::lab::{Lab, ROOMY, Ran, assert_says, c};
+use crate::lab::{Lab, ROOMY, assert_says, c};
 
 const SUM: &str = r#"int a, b; scanf("%d %d", &a, &b); printf("%d\n", a + b);"#;
 const COPY: &str = "for (int byte; (byte = getchar()) != EOF;) putchar(byte);";
-
-fn column(ran: &Ran, list: &str, field: &str) -> serde_json::Value {
-    ran.json[list].as_array().unwrap().iter().map(|row| row[field].clone()).collect()
-}
 
 #[test]
 fn a_judgement_mirrors_the_groups_and_skipped_tests_have_no_verdict() {
@@ -23,20 +19,20 @@ fn a_judgement_mirrors_the_groups_and_skipped_tests_have_no_verdict() {
     let ran = lab.judge_c(SUM);
     assert_eq!(ran.gets("WA")["message"], "line 1, token 1: expected 3, got 2");
     assert_eq!(
-        column(&ran, "tests", "name"),
+        ran.column("tests", "name"),
         json!(["sample/a", "secret/1", "secret/2-group/x", "secret/3-group/y"])
     );
-    assert_eq!(column(&ran, "tests", "verdict"), json!(["AC", "AC", "WA", null]));
+    assert_eq!(ran.column("tests", "verdict"), json!(["AC", "AC", "WA", null]));
     assert_eq!(
-        column(&ran, "groups", "name"),
+        ran.column("groups", "name"),
         json!(["sample", "secret", "secret/2-group", "secret/3-group"])
     );
-    assert_eq!(column(&ran, "groups", "verdict"), json!(["AC", "WA", "WA", null]));
+    assert_eq!(ran.column("groups", "verdict"), json!(["AC", "WA", "WA", null]));
     assert_eq!([&ran.json["score"], &ran.json["max_score"]], [0, 1]);
 
     let all = lab.judge("a.c", c(SUM), &["--all"]);
     assert_eq!(all.gets("WA")["name"], "secret/3-group/y");
-    assert_eq!(column(&all, "groups", "score"), json!([1, 0, 0, 1]));
+    assert_eq!(all.column("groups", "score"), json!([1, 0, 0, 1]));
 }
 
 #[test]
@@ -56,7 +52,7 @@ fn validator_flags_come_from_the_nearest_file() {
     );
     lab.test("secret/3/strict", "1 ", "1");
     let ran = lab.judge("a.c", c(COPY), &["--all"]);
-    assert_eq!(column(&ran, "tests", "verdict"), json!(["AC", "WA", "AC", "WA"]));
+    assert_eq!(ran.column("tests", "verdict"), json!(["AC", "WA", "AC", "WA"]));
 }
 
 #[test]
@@ -126,7 +122,7 @@ fn a_plain_folder_is_judged_in_natural_order_with_a_default_limit() {
     }
     let ran = lab.judge_c(SUM);
     ran.gets("AC");
-    assert_eq!(column(&ran, "tests", "name"), json!(["2", "10"]));
+    assert_eq!(ran.column("tests", "name"), json!(["2", "10"]));
     assert!(
         ran.stderr.contains("warning") && ran.stderr.contains("default of 2 s"),
         "{}",

@@ -1,20 +1,13 @@
-//! A package's limits: those in `problem.yaml`, and the time limits that judges keep beside it.
+//! The limits in `problem.yaml`.
 
 use std::time::Duration;
 
-use assize_model::{Bytes, Limits, Resources, Seconds, TimeLimit};
+use assize_model::{Bytes, Limits, Resources, Seconds, Timing};
 use serde::Deserialize;
 
-use crate::Result;
-use crate::tree::{Entry, Tree};
 use crate::yaml::OtherKeys;
 
-const LEGACY_MULTIPLIER: f64 = 5.0;
-const MULTIPLIER: f64 = 2.0;
-const RESOLUTION: Duration = Duration::from_secs(1);
-
-pub(crate) const LEGACY_INFERENCE: TimeLimit =
-    TimeLimit::Inferred { multiplier: LEGACY_MULTIPLIER, resolution: RESOLUTION };
+const MOST_PASSES: u32 = 1000;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -22,7 +15,9 @@ pub(super) struct StatedLimits {
     time_limit: Option<Time>,
     time_resolution: Option<Time>,
     time_multiplier: Option<Factor>,
+    time_safety_margin: Option<Factor>,
     time_multipliers: Option<Multipliers>,
+    validation_passes: Option<Passes>,
     memory: Option<Size<MEBIBYTES>>,
     output: Option<Size<MEBIBYTES>>,
     code: Option<Size<KIBIBYTES>>,
@@ -35,9 +30,25 @@ pub(super) struct StatedLimits {
     pub other: OtherKeys,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
 struct Multipliers {
     ac_to_time_limit: Option<Factor>,
+    time_limit_to_tle: Option<Factor>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+struct Passes(u32);
+
+impl TryFrom<String> for Passes {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let passes = text.parse().ok().filter(|passes| (1..=MOST_PASSES).contains(passes));
+        passes
+            .map(Self)
+            .ok_or(format!("{text:?} is not a number of passes from 1 to {MOST_PASSES}"))
+    }
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -47,7 +58,7 @@ struct Factor(f64);
 impl TryFrom<String> for Factor {
     type Error = String;
 
-    fn try_from(text: String) -> std::result::Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, String> {
         let factor = text.parse().ok().filter(|factor| (0.001..=1000.0).contains(factor));
         factor.map(Self).ok_or(format!("{text:?} is not a multiplier, such as 2 or 2.5"))
     }
@@ -61,7 +72,7 @@ struct Time(Duration);
 impl TryFrom<String> for Time {
     type Error = String;
 
-    fn try_from(text: String) -> std::result::Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, String> {
         let time = text.parse().map(|Seconds(time)| Self(time));
         time.map_err(|_| format!("{text:?} is not a time in seconds, such as 2 or 1.5"))
     }
@@ -78,7 +89,7 @@ struct Size<const UNIT: u64>(Bytes);
 impl<const UNIT: u64> TryFrom<String> for Size<UNIT> {
     type Error = String;
 
-    fn try_from(text: String) -> std::result::Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, String> {
         let size = text
             .parse()
             .map_or_else(|_| text.parse().ok(), |count| Bytes::scaled(count, Bytes(UNIT)));
@@ -87,17 +98,23 @@ impl<const UNIT: u64> TryFrom<String> for Size<UNIT> {
 }
 
 impl StatedLimits {
-    pub fn stated_time(&self) -> Option<TimeLimit> {
-        self.time_limit.map(|time| TimeLimit::Stated(time.0))
+    pub fn timing(&self, legacy: bool) -> Timing {
+        let usual = if legacy { Timing::LEGACY } else { Timing::CURRENT };
+        let factors = self.time_multipliers.unwrap_or_default();
+        let factor = |stated: Option<Factor>, usual| stated.map_or(usual, |factor| factor.0);
+        Timing {
+            stated: self.time_limit.map(|time| time.0),
+            multiplier: factor(factors.ac_to_time_limit.or(self.time_multiplier), usual.multiplier),
+            resolution: self.time_resolution.map_or(usual.resolution, |time| time.0),
+            safety_margin: factor(
+                factors.time_limit_to_tle.or(self.time_safety_margin),
+                usual.safety_margin,
+            ),
+        }
     }
 
-    pub fn inference(&self, legacy: bool) -> TimeLimit {
-        let stated = self.time_multipliers.as_ref().and_then(|factors| factors.ac_to_time_limit);
-        let default = if legacy { LEGACY_MULTIPLIER } else { MULTIPLIER };
-        TimeLimit::Inferred {
-            multiplier: stated.or(self.time_multiplier).map_or(default, |factor| factor.0),
-            resolution: self.time_resolution.map_or(RESOLUTION, |time| time.0),
-        }
+    pub fn passes(&self) -> u32 {
+        self.validation_passes.map_or(2, |passes| passes.0)
     }
 
     /// Every limit but that on a submission's time.
@@ -121,29 +138,4 @@ impl StatedLimits {
             },
         }
     }
-}
-
-/// The limit in `.timelimit`, or else in `domjudge-problem.ini`.
-pub(crate) fn time_limit_beside(tree: &mut Tree, root: &Entry) -> Result<Option<TimeLimit>> {
-    let (file, value) = if let Some(file) = tree.child(root, ".timelimit")? {
-        let value = file.text()?;
-        (file, value)
-    } else if let Some(file) = tree.child(root, "domjudge-problem.ini")? {
-        let text = file.text()?;
-        let mut settings = text.lines().filter_map(|line| line.split_once('='));
-        let Some((_, value)) = settings.find(|(key, _)| key.trim() == "timelimit") else {
-            return Ok(None);
-        };
-        (file, value.trim().trim_matches(['\'', '"']).to_owned())
-    } else {
-        return Ok(None);
-    };
-    let Seconds(limit) = value.parse().map_err(|_| {
-        let start: String = value.trim().chars().take(40).collect();
-        file.fault(
-            format!("{start:?} is not a time limit"),
-            "write it in seconds, such as 2 or 1.5",
-        )
-    })?;
-    Ok(Some(TimeLimit::Stated(limit)))
 }

@@ -2,19 +2,37 @@
 
 use std::collections::BTreeMap;
 
+use assize_model::Execution;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::constants::{Constant, Constants};
 use super::limits::StatedLimits;
+use super::scoring::Keys;
 use crate::Result;
 use crate::tree::{Entry, Tree};
-use crate::yaml::{self, OtherKeys, Words};
+use crate::yaml::{self, OtherKeys, Truth, Words};
 
 /// The keys that have no bearing on a verdict here.
 const OTHER_KEYS: &str =
     "uuid author credits source source_url license rights_owner keywords version
-    embargo_until grading scoring allow_file_writing allow_writing_files";
-const OTHER_LIMITS: &str = "time_safety_margin validation_passes";
+    embargo_until";
+const TYPES: &[&str] = &["pass-fail", "scoring", "interactive", "multi-pass", "submit-answer"];
+const VALIDATIONS: &[&str] = &["default", "custom", "score"];
+const EXCLUSIVE: &[(&str, &str)] = &[
+    ("pass-fail", "scoring"),
+    ("submit-answer", "interactive"),
+    ("submit-answer", "multi-pass"),
+    ("default", "custom"),
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Version {
+    Legacy,
+    /// What led up to 2025-09. The tools of that time were as lenient as with a legacy package.
+    Draft,
+    Current,
+}
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -27,7 +45,11 @@ pub(super) struct Metadata {
     pub validator_flags: Words,
     pub limits: Option<StatedLimits>,
     languages: Words,
-    constants: Option<OtherKeys>,
+    constants: Option<BTreeMap<String, Constant>>,
+    #[serde(alias = "allow_writing_files")]
+    allow_file_writing: Option<Truth>,
+    #[serde(alias = "scoring")]
+    pub grading: Option<Keys>,
     #[serde(flatten)]
     other: OtherKeys,
 }
@@ -44,9 +66,9 @@ impl Metadata {
     pub fn read(tree: &mut Tree, file: &Entry) -> Result<Self> {
         let metadata: Self = yaml::read(file)?;
         metadata.check(file)?;
-        tree.warnings.extend(yaml::unknown_keys(file, &metadata.other, OTHER_KEYS));
+        tree.warn(yaml::unknown_keys(file, &metadata.other, OTHER_KEYS));
         if let Some(limits) = &metadata.limits {
-            tree.warnings.extend(yaml::unknown_keys(file, &limits.other, OTHER_LIMITS));
+            tree.warn(yaml::unknown_keys(file, &limits.other, ""));
         }
         Ok(metadata)
     }
@@ -58,52 +80,74 @@ impl Metadata {
                 .any(|known| version.starts_with(known))
         {
             let message = format!("the format version {version:?} is unknown");
-            return Err(file.fault(message, "use legacy or 2025-09"));
+            return Err(file.fault_at(version, message, "use legacy or 2025-09"));
         }
-        for word in self.kind.0.iter().chain(&self.validation.0) {
-            match word.as_str() {
-                "pass-fail" | "interactive" | "default" | "custom" => {}
-                "scoring" | "score" => return Err(file.unsupported("scoring problems")),
-                "multi-pass" | "submit-answer" => {
-                    return Err(file.unsupported(&format!("{word} problems")));
-                }
-                _ => {
-                    return Err(file.fault(
-                        format!("{word:?} is not a type of problem or of validation"),
-                        "use pass-fail or interactive as the type, and default or custom validation",
-                    ));
-                }
-            }
+        let is_known = |word: &str| TYPES.contains(&word) || VALIDATIONS.contains(&word);
+        if let Some(word) =
+            self.kind.0.iter().chain(&self.validation.0).find(|word| !is_known(word))
+        {
+            return Err(file.fault_at(
+                word,
+                format!("{word:?} is not a type of problem or of validation"),
+                format!("the types are {}, and validation is default or custom", TYPES.join(", ")),
+            ));
         }
-        match &self.constants {
-            Some(constants) if !constants.is_empty() => Err(file.unsupported("constants")),
-            _ => Ok(()),
+        match EXCLUSIVE.iter().find(|(one, other)| self.is(one) && self.is(other)) {
+            Some((one, other)) => Err(file.fault_at(
+                other,
+                format!("a problem cannot be both {one} and {other}"),
+                "keep one",
+            )),
+            None => Ok(()),
         }
     }
 
-    pub fn is_legacy(&self) -> bool {
-        self.problem_format_version.as_ref().is_none_or(|version| version.starts_with("legacy"))
+    pub fn version(&self) -> Version {
+        match self.problem_format_version.as_deref() {
+            None => Version::Legacy,
+            Some(version) if version.starts_with("legacy") => Version::Legacy,
+            Some(version) if version.starts_with("2023") => Version::Draft,
+            Some(_) => Version::Current,
+        }
     }
 
-    pub fn is_interactive(&self) -> bool {
-        self.kind.has("interactive") || self.validation.has("interactive")
+    /// Whether `word` is in its type or its validation.
+    pub fn is(&self, word: &str) -> bool {
+        self.kind.has(word) || self.validation.has(word)
     }
 
-    pub fn needs_validator(&self) -> bool {
-        self.is_interactive() || self.validation.has("custom")
+    pub fn is_scored(&self) -> bool {
+        self.is("scoring") || self.is("score") && !self.is("pass-fail")
     }
 
-    pub fn declines_validator(&self) -> bool {
-        self.validation.has("default")
+    pub fn execution(&self) -> Execution {
+        match (self.is("interactive"), self.is("submit-answer")) {
+            (true, _) => Execution::Interactive,
+            (_, true) => Execution::SubmitAnswer,
+            _ => Execution::Batch,
+        }
     }
 
-    pub fn name(&self) -> Option<&str> {
+    /// Whether a test's answer is for the validator alone, and is nothing like an output.
+    pub fn is_conversation(&self) -> bool {
+        self.is("interactive") || self.is("multi-pass")
+    }
+
+    pub fn allows_writing(&self) -> bool {
+        self.allow_file_writing.map_or(self.version() != Version::Current, |allowed| allowed.0)
+    }
+
+    pub fn constants(&self) -> Constants {
+        self.constants.iter().flatten().collect()
+    }
+
+    pub fn name(&self) -> Option<String> {
         let name = match self.name.as_ref()? {
             Name::One(name) => name,
             Name::ByLanguage(names) => names.get("en").or(names.values().next())?,
             Name::Other(_) => return None,
         };
-        Some(name.as_str()).filter(|name| !name.is_empty())
+        Some(name.clone()).filter(|name| !name.is_empty())
     }
 
     pub fn languages(&self) -> Option<Vec<String>> {

@@ -3,70 +3,84 @@
 //! Real packages mix the two, so either spelling of a setting is taken in either version. A feature
 //! that would change a verdict, and that is not supported, is refused by name.
 
+mod beside;
+mod checking;
+mod constants;
 mod data;
+mod jury;
 mod limits;
 mod metadata;
+mod programs;
+mod scoring;
+mod statement;
 mod token_flags;
-mod validators;
 
-use assize_model::{Definition, Execution, Package, Program};
+use assize_model::{Definition, Group, Jury, JurySubmission, Package};
 
-pub(crate) use self::limits::{LEGACY_INFERENCE, time_limit_beside};
-use self::metadata::Metadata;
+pub(crate) use self::beside::Beside;
+use self::checking::Checking;
+use self::constants::Constants;
+pub(crate) use self::data::unanswered;
+use self::metadata::{Metadata, Version};
 use crate::Result;
 use crate::tree::{Entry, Listing, Tree};
 
 pub(crate) fn recognises(tree: &mut Tree, listing: &Listing) -> Result<bool> {
-    let Some(data) = listing.get("data").filter(|data| data.is_folder) else {
-        return Ok(listing.contains_key("problem.yaml"));
-    };
-    Ok(listing.contains_key("problem.yaml") || tree.child(data, "secret")?.is_some())
+    let data = listing.get("data").filter(|data| data.is_folder());
+    Ok(listing.get("problem.yaml").is_some()
+        || tree.list_any(data)?.any(&["secret", "sample"]).is_some())
 }
 
 pub(crate) fn read(tree: &mut Tree, root: &Entry, listing: &Listing) -> Result<Package> {
     let file = listing.get("problem.yaml");
     let metadata = file.map(|file| Metadata::read(tree, file)).transpose()?.unwrap_or_default();
-    let origin = file.unwrap_or(root);
-    for (name, feature) in [("include", "included files"), ("graders", "custom graders")] {
-        if let Some(folder) = listing.get(name)
-            && !tree.program(folder)?.files.is_empty()
-        {
-            return Err(folder.unsupported(feature));
-        }
+    let (origin, constants) = (file.unwrap_or(root), &metadata.constants());
+    let has_validator = listing.any(&["output_validator", "output_validators"]).is_some();
+    let beside = Beside::read(tree, root, has_validator)?;
+
+    let checking = Checking::read(tree, listing, &metadata, origin)?;
+    let mut data = data::read(tree, root, listing, &metadata, &checking)?;
+    let grader = programs::grader(tree, listing, constants)?;
+    scoring::apply(&mut data.root, &data.scoring, &metadata, origin, grader.is_some(), tree)?;
+    let submissions = jury::read(tree, listing, metadata.version(), constants, &data.root)?;
+
+    let limits = metadata.limits.clone().unwrap_or_default();
+    let mut timing = limits.timing(metadata.version() == Version::Legacy);
+    if timing.stated.zip(beside.time_limit).is_some_and(|(ours, other)| ours != other) {
+        let message = "this time limit applies, and not the different one beside this file";
+        tree.warn([origin.fault_at("time_limit", message, "keep one of them")]);
     }
-
-    let execution =
-        if metadata.is_interactive() { Execution::Interactive } else { Execution::Batch };
-    let validators = validators::read(tree, listing, &metadata, origin)?;
-    let checking = data::Checking {
-        flags: &metadata.validator_flags.0,
-        origin,
-        own_validators: !validators.is_empty(),
-        answers_optional: execution == Execution::Interactive,
-    };
-    let tests = data::read(tree, root, &checking)?;
-
-    let limits = metadata.limits.as_ref().cloned().unwrap_or_default();
-    let time_limit = match limits.stated_time() {
-        Some(stated) => stated,
-        None => time_limit_beside(tree, root)?.unwrap_or(limits.inference(metadata.is_legacy())),
-    };
+    timing.stated = timing.stated.or(beside.time_limit);
+    let name = metadata.name().or(beside.name).or_else(|| statement::title(tree, listing));
     let definition = Definition {
-        name: metadata.name().unwrap_or(&root.name).to_owned(),
+        name: name.unwrap_or(root.name.to_string()),
         limits: limits.others(),
         languages: metadata.languages(),
-        execution,
-        validators,
-        files: Default::default(),
-        request: Default::default(),
-        root: tests,
+        execution: metadata.execution(),
+        passes: metadata.is("multi-pass").then(|| limits.passes()),
+        scored: metadata.is_scored(),
+        validators: checking.into_validators(),
+        grader,
+        included: programs::included(tree, listing, constants)?,
+        read_only_folder: !metadata.allows_writing(),
+        root: data.root,
+        ..Definition::default()
     };
-    Ok(Package { definition, time_limit, accepted: accepted(tree, listing)? })
+    let jury = Jury {
+        submissions,
+        reference: None,
+        input_validators: programs::input_validators(tree, listing, constants)?,
+        invalid_inputs: data.invalid_inputs,
+        outputs: data.outputs,
+    };
+    Ok(Package { definition, timing, jury, ..Package::default() })
 }
 
-fn accepted(tree: &mut Tree, listing: &Listing) -> Result<Vec<Program>> {
-    let submissions = listing.get("submissions").filter(|entry| entry.is_folder);
-    let folder = submissions.map(|folder| tree.child(folder, "accepted")).transpose()?.flatten();
-    let Some(folder) = folder.filter(|entry| entry.is_folder) else { return Ok(Vec::new()) };
-    tree.list(&folder)?.values().map(|entry| tree.program(entry)).collect()
+/// The jury's submissions in a folder that is no package, but has them as a legacy package does.
+pub(crate) fn plain_submissions(
+    tree: &mut Tree,
+    listing: &Listing,
+    tests: &Group,
+) -> Result<Vec<JurySubmission>> {
+    jury::read(tree, listing, Version::Legacy, &Constants::default(), tests)
 }

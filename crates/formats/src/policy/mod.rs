@@ -11,7 +11,7 @@ use assize_model::{Diagnostic, Permissions};
 pub(crate) use self::native::Table;
 pub use self::native::policy_toml;
 use crate::Result;
-use crate::tree::Entry;
+use crate::tree::{Entry, OuterLinks};
 
 /// A policy that has been read.
 #[derive(Debug, Default)]
@@ -34,8 +34,8 @@ pub(crate) enum Origin<'a> {
 
 /// Reads an operator's policy. Its extension tells its format.
 pub fn read_policy(path: &Path) -> Result<PolicyFile> {
-    let file = Entry::named(path, path)?;
-    if file.is_folder {
+    let file = Entry::named(path, path, OuterLinks::Warn)?;
+    if file.is_folder() {
         return Err(file.fault("this is a folder", "name a policy file"));
     }
     // Phobos and Ares run in the project's folder, wherever their policy lies.

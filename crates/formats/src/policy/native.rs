@@ -61,7 +61,7 @@ pub(super) fn parse(file: &Entry) -> Result<Table> {
         policy: Table,
     }
 
-    let (name, text) = (file.label.display().to_string(), file.text()?);
+    let (name, text) = (file.label().display().to_string(), file.text()?);
     if parse_toml::<toml::Table>(&name, text.as_bytes(), REMEDY)?.contains_key("policy") {
         return Ok(parse_toml::<Wrapped>(&name, text.as_bytes(), REMEDY)?.policy);
     }

@@ -2,6 +2,7 @@
 //! sources and the toolchain and write only to its scratch folder.
 
 mod cache;
+mod entry;
 mod main_class;
 mod names;
 mod sources;
@@ -15,6 +16,7 @@ use assize_model::{Bytes, Limits, Resources};
 use assize_sandbox::{Finished, Output, Policy, Scratch, Status};
 
 pub use self::sources::Sources;
+pub(crate) use self::sources::contents;
 use crate::error::{Doing, Result};
 use crate::executable::{Executable, STREAMS_ONLY};
 use crate::failure::{captured_text, describe_ending};
@@ -44,7 +46,8 @@ const SIGNS_OF_NO_MEMORY: &[&str] =
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
     Submission,
-    Validator,
+    /// One of a problem's own programs.
+    Tool,
 }
 
 pub(crate) struct Build {
@@ -72,12 +75,6 @@ impl Engine {
         limits: &Limits,
         cancel: &Cancel,
     ) -> Result<Build> {
-        if let Some(limit) =
-            limits.code.filter(|&limit| role == Role::Submission && sources.size() > limit)
-        {
-            let output = format!("The source is larger than this problem's limit of {limit}.\n");
-            return Ok(Build { executable: None, output });
-        }
         let mut sources = sources.clone();
         sources.give_plain_names();
         // Each round can only put one more file's name right.
@@ -104,7 +101,9 @@ impl Engine {
         let (language, toolchain) = (&sources.language, sources.toolchain()?);
         let folder = self.workspace.folder("program").doing("make a folder for a program")?;
         let mut variables = stage(sources, folder.path(), toolchain.variables.clone())?;
-        if role == Role::Submission {
+        if role == Role::Submission
+            && sources.companions().all(|name| sources.compiled.contains(name))
+        {
             variables.set(STREAMS_ONLY, "");
         }
         let widest = toolchain.grant(Policy::system());
@@ -132,14 +131,21 @@ impl Engine {
             if language.entry == Some(Entry::MainClass) {
                 variables.set("entry", main_class::find(&files, sources)?);
             }
-            Ok(())
+            Ok(files)
         });
-        if let Err(reason) = complete {
-            return Ok(Build { executable: None, output: output + &reason });
-        }
+        let own_files = match complete {
+            Ok(built) if Arc::ptr_eq(language, &self.languages.scripts) => {
+                (folder.path().join(OUTPUT_FOLDER), built)
+            }
+            Ok(_) => {
+                let root = folder.path().join(SOURCE_FOLDER);
+                (root.clone(), sources.companions().map(|name| root.join(name)).collect())
+            }
+            Err(reason) => return Ok(Build { executable: None, output: output + &reason }),
+        };
 
         let grants = match (role, language.run.processes) {
-            (Role::Validator, _) => widest.child_programs(true),
+            (Role::Tool, _) => widest.child_programs(true),
             (Role::Submission, Some(tasks)) => {
                 widest.child_programs(true).tasks(tasks.saturating_add(language.run.threads))
             }
@@ -147,7 +153,8 @@ impl Engine {
             (Role::Submission, None) => toolchain.grant(Policy::libraries()),
         };
         let (language, grants) = (Arc::clone(language), grants.read(folder.path()));
-        let executable = Executable { language, variables, grants, env: BTreeMap::new(), folder };
+        let executable =
+            Executable { language, variables, grants, env: BTreeMap::new(), own_files, folder };
         Ok(Build { executable: Some(executable), output })
     }
 

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
+use std::path::Path;
 use std::sync::Arc;
 
-use assize_model::{Bytes, Definition, Diagnostic, Files, Program, decode_text};
+use assize_model::{Bytes, Definition, Diagnostic, FileSet, Files, Program, decode_text};
 
-use crate::language::{Author, Entry};
+use super::entry::is_usual_entry;
+use crate::language::{Author, Entry, SelfTest};
 use crate::{Language, Languages, Toolchain};
 
 const LARGEST: Bytes = Bytes::mib(64);
 const MOST_FILES: usize = 1000;
-/// The files that a program of several starts in, whatever their extension.
-const USUAL_ENTRIES: &[&str] = &["main", "__main__", "index"];
 
 /// A program that is fit to be built.
 #[derive(Debug, Clone)]
@@ -64,10 +64,17 @@ impl Sources {
             ));
         }
         let files = contents(program, files)?;
-        let language = language_of(program, &files, author, languages)?;
+        let special = |name: &String| {
+            languages
+                .only_for_juries(name)
+                .filter(|_| author == Author::Jury && program.language.is_none())
+        };
+        let language = match files.keys().find_map(special) {
+            Some(language) => Arc::clone(language),
+            None => language_of(program, &files, author, languages)?,
+        };
         let is_source = |name: &&String| {
-            program.files.len() == 1
-                || languages.claiming(name).iter().any(|one| one.id == language.id)
+            program.files.len() == 1 || special(name).is_some() || is_in(&language, name, languages)
         };
         let compiled: Vec<_> = program.files.keys().filter(is_source).cloned().collect();
         if compiled.is_empty() {
@@ -81,7 +88,7 @@ impl Sources {
             files,
             compiled,
             entry: None,
-            flags: Vec::new(),
+            flags: program.flags.clone(),
             unbuffered: false,
         };
         sources.decode()?;
@@ -93,8 +100,8 @@ impl Sources {
         Ok(sources)
     }
 
-    pub(crate) fn of_self_test(language: &Arc<Language>) -> Self {
-        let (name, source) = (&language.self_test.file, &language.self_test.source);
+    pub(crate) fn of_self_test(language: &Arc<Language>, test: &SelfTest) -> Self {
+        let (name, source) = (&test.file, &test.source);
         Self {
             name: name.clone(),
             language: Arc::clone(language),
@@ -112,6 +119,58 @@ impl Sources {
             other.variant_of.as_ref() == Some(&self.language.id) && other.toolchain().is_ok()
         })?;
         Some(Self { language: Arc::clone(variant), ..self.clone() })
+    }
+
+    /// With the files that a problem adds for its language. They replace those of the same names, and
+    /// one of them may be where it starts.
+    pub(crate) fn with_included(
+        &self,
+        included: &BTreeMap<String, FileSet>,
+        files: &dyn Files,
+        languages: &Languages,
+    ) -> Result<Self, Diagnostic> {
+        let (Language { id, variant_of, .. }, mut whole) = (&*self.language, self.clone());
+        let set = included
+            .get(id)
+            .or_else(|| included.get(variant_of.as_ref()?))
+            .or(included.get("default"));
+        let program = Program {
+            name: "include".to_owned(),
+            files: set.cloned().unwrap_or_default(),
+            ..Program::default()
+        };
+        for (name, contents) in contents(&program, files)? {
+            whole.files.retain(|own, _| {
+                !Path::new(own).starts_with(&name) && !Path::new(&name).starts_with(own)
+            });
+            whole.compiled.retain(|own| whole.files.contains_key(own));
+            if is_in(&self.language, &name, languages) {
+                whole.compiled.push(name.clone());
+                if is_usual_entry(&name) && self.language.entry == Some(Entry::File) {
+                    whole.entry = Some(name.clone());
+                }
+            }
+            whole.files.insert(name, contents);
+        }
+        whole.decode()?;
+        Ok(whole)
+    }
+
+    /// The files that it may look for in its current folder: data, and what an interpreter loads.
+    pub(crate) fn companions(&self) -> impl Iterator<Item = &String> {
+        let is_loaded = self.compiled.len() > 1
+            && self.language.entry == Some(Entry::File)
+            && !self.language.run.standalone;
+        let is_header =
+            |name: &str| [".h", ".hh", ".hpp"].iter().any(|extension| name.ends_with(extension));
+        self.files
+            .keys()
+            .filter(move |name| is_loaded || !self.compiled.contains(name) && !is_header(name))
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// The language that it is in.
@@ -166,7 +225,16 @@ impl Sources {
         for (name, contents) in
             self.files.iter_mut().filter(|(name, _)| self.compiled.contains(name))
         {
-            *contents = decode_text(contents).into_owned();
+            // Shells and some interpreters take a carriage return for part of the line.
+            let text = decode_text(contents);
+            let lines = text.split_inclusive(|&byte| byte == b'\n');
+            *contents = lines
+                .flat_map(|line| {
+                    line.strip_suffix(b"\r\n").map_or([line, b""], |line| [line, b"\n"])
+                })
+                .flatten()
+                .copied()
+                .collect();
             all_blank &= contents.trim_ascii().is_empty();
             if contents.contains(&0) {
                 let what = if alone { "this" } else { name };
@@ -187,36 +255,10 @@ impl Sources {
         }
         Ok(())
     }
+}
 
-    fn entry_file(&self, asked_for: Option<&str>) -> Result<String, Diagnostic> {
-        let is_usual = |name: &&String| {
-            let stem =
-                name.rsplit_once('.').map_or("", |(stem, _)| stem.trim_start_matches("src/"));
-            USUAL_ENTRIES.iter().any(|usual| stem.eq_ignore_ascii_case(usual))
-        };
-        let entry = match (asked_for, &self.compiled[..]) {
-            (Some(wanted), several) => several.iter().find(|name| *name == wanted),
-            (None, [only]) => Some(only),
-            (None, several) => several.iter().find(is_usual).or_else(|| self.marked_entry()),
-        };
-        entry.cloned().ok_or_else(|| {
-            let remedy =
-                format!("call it main, or pass --entry with one of: {}", self.compiled.join(", "));
-            let message = asked_for
-                .map_or("it is not clear which file to start in".into(), |name| {
-                    format!("there is no source file named {name}")
-                });
-            Diagnostic::new(&self.name, message, remedy)
-        })
-    }
-
-    /// The file that has its language's sign of a main program, if only one does.
-    fn marked_entry(&self) -> Option<&String> {
-        let sign = &self.language.entry_sign.as_ref()?.0;
-        let has_sign = |name: &&String| sign.is_match(&String::from_utf8_lossy(&self.files[*name]));
-        let mut marked = self.compiled.iter().filter(has_sign);
-        marked.next().filter(|_| marked.next().is_none())
-    }
+fn is_in(language: &Language, file: &str, languages: &Languages) -> bool {
+    languages.claiming(file).iter().any(|one| one.id == language.id)
 }
 
 fn language_of(
@@ -246,7 +288,10 @@ fn language_of(
     }
 }
 
-fn contents(program: &Program, files: &dyn Files) -> Result<BTreeMap<String, Vec<u8>>, Diagnostic> {
+pub(crate) fn contents(
+    program: &Program,
+    files: &dyn Files,
+) -> Result<BTreeMap<String, Vec<u8>>, Diagnostic> {
     let too_large = || {
         let message = format!("this is more than the limit of {LARGEST} or {MOST_FILES} files");
         Diagnostic::new(&program.name, message, "leave out everything but the source")
@@ -284,7 +329,9 @@ mod tests {
             std::fs::write(folder.path().join(format!("{id}.toml")), text).unwrap();
         }
         let languages = Languages::load(Some(folder.path()), None).unwrap();
-        let variant = |id| Sources::of_self_test(languages.get(id).unwrap()).in_variant(&languages);
+        let sources =
+            |one: &Arc<Language>| Sources::of_self_test(one, one.self_test.as_ref().unwrap());
+        let variant = |id| sources(languages.get(id).unwrap()).in_variant(&languages);
         assert_eq!(variant("c").unwrap().language.id, "c-here");
         assert!(variant("go").is_none() && variant("rust").is_none());
     }

@@ -82,11 +82,14 @@ impl<R: Read> Scanner<R> {
         Ok(self.buffered().first().copied())
     }
 
-    pub fn skip_space(&mut self) -> io::Result<()> {
+    /// Says whether that took it to another line.
+    pub fn skip_space(&mut self) -> io::Result<bool> {
+        let mut has_newline = false;
         while self.peek()?.is_some_and(is_space) {
-            self.start += self.buffered().iter().take_while(|&&byte| is_space(byte)).count();
+            let space = self.buffered().iter().take_while(|&&byte| is_space(byte));
+            self.start += space.inspect(|&&byte| has_newline |= byte == b'\n').count();
         }
-        Ok(())
+        Ok(has_newline)
     }
 
     /// The rest of the current token, without consuming it. If that is [`LONGEST_PIECE`] long, more may

@@ -1,17 +1,19 @@
-//! The default validator, against its specification and against a naive version of itself.
+//! The comparisons, against their specifications and against naive versions of themselves.
 
 use std::io::{self, Read};
 
-use assize_model::TokenRules;
+use assize_model::{Award, Piece, Protocol, TokenRules, Verdict};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::scanner::{LONGEST_PIECE, is_space};
 use super::tokens::first_difference;
+use super::{pieces, protocol};
 
 const PLAIN: TokenRules = TokenRules {
     case_sensitive: false,
     space_sensitive: false,
+    line_sensitive: false,
     absolute_tolerance: None,
     relative_tolerance: None,
 };
@@ -106,6 +108,19 @@ fn naively_accepts(answer: &str, output: &str, rules: TokenRules) -> bool {
     answer.len() == output.len() && answer.iter().zip(&output).all(matches)
 }
 
+fn lines(text: &str) -> Vec<Vec<&str>> {
+    text.lines()
+        .map(|line| Vec::from_iter(line.split_whitespace()))
+        .filter(|line| !line.is_empty())
+        .collect()
+}
+
+fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.sort();
+    items
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 4000,
@@ -131,5 +146,39 @@ proptest! {
         ).unwrap();
         prop_assert_eq!(streamed.is_none(), naively_accepts(&answer, &output, rules));
         prop_assert_eq!(streamed.unwrap_or("accepted".into()), check(&answer, &output, rules));
+    }
+
+    #[test]
+    fn lines_count_as_if_each_were_split_by_itself(
+        [before, after] in ["[ab \n]{0,12}", "[ab \n]{0,12}"],
+        [ours, theirs] in ["[a \n]{0,3}", "[a \n]{0,3}"],
+        step in 1..9_usize,
+    ) {
+        let (answer, output) = (format!("{before}{ours}{after}"), format!("{before}{theirs}{after}"));
+        let rules = TokenRules { line_sensitive: true, ..PLAIN };
+        let streamed = first_difference(answer.as_bytes(), Trickle(output.as_bytes(), step), &rules);
+        prop_assert_eq!(streamed.unwrap().is_none(), lines(&answer) == lines(&output));
+    }
+
+    #[test]
+    fn disregarding_order_agrees_with_sorting([answer, output] in ["[aAb \n]{0,5}", "[aAb \n]{0,5}"]) {
+        let accepts = |kind| pieces::unordered(answer.as_bytes(), output.as_bytes(), kind).unwrap().is_none();
+        let letters = |text: &str| sorted(lines(&text.to_lowercase()).concat().concat().bytes());
+        let (ours, theirs) = (lines(&answer), lines(&output));
+        prop_assert_eq!(accepts(Piece::Token), sorted(ours.concat()) == sorted(theirs.concat()));
+        prop_assert_eq!(accepts(Piece::Line), sorted(ours) == sorted(theirs));
+        prop_assert_eq!(accepts(Piece::Letter), letters(&answer) == letters(&output));
+    }
+
+    #[test]
+    fn whatever_a_checker_prints_its_award_is_a_finite_number(
+        kind in prop::sample::select(&[Protocol::Plain, Protocol::Testlib, Protocol::Coci, Protocol::Peg][..]),
+        code in 0..9,
+        said in "(points |partial )?((0|-1|1e99|1e-320|nan|inf|é)[/\n ]?){0,3}",
+    ) {
+        if let Ok((verdict, award)) = protocol::by_streams(kind, code, &said, &said) {
+            prop_assert!(award.is_none_or(|(Award::Points(number) | Award::Fraction(number))| number.is_finite()));
+            prop_assert!(verdict == Verdict::WA || protocol::may_accept(kind, code) || kind == Protocol::Peg);
+        }
     }
 }

@@ -15,8 +15,12 @@ pub(crate) fn first_difference(
     output: impl Read,
     rules: &TokenRules,
 ) -> io::Result<Option<String>> {
-    let mut comparison =
-        Comparison { answer: Scanner::new(answer), output: Scanner::new(output), rules };
+    let mut comparison = Comparison {
+        answer: Scanner::new(answer),
+        output: Scanner::new(output),
+        rules,
+        has_begun: false,
+    };
     let Some(difference) = comparison.run()? else { return Ok(None) };
     let place = comparison.output.place();
     Ok(Some(format!("line {}, token {}: {difference}", place.line, place.token())))
@@ -26,6 +30,8 @@ struct Comparison<'a, A, O> {
     answer: Scanner<A>,
     output: Scanner<O>,
     rules: &'a TokenRules,
+    /// Whether a token lies behind us.
+    has_begun: bool,
 }
 
 impl<A: Read, O: Read> Comparison<'_, A, O> {
@@ -41,6 +47,7 @@ impl<A: Read, O: Read> Comparison<'_, A, O> {
             if let Some(difference) = self.compare_token()? {
                 return Ok(Some(difference));
             }
+            self.has_begun = true;
         }
     }
 
@@ -48,16 +55,31 @@ impl<A: Read, O: Read> Comparison<'_, A, O> {
     fn skip_identical_tokens(&mut self) {
         let (answer, output) = (self.answer.buffered(), self.output.buffered());
         let same = &answer[..common_prefix(answer, output)];
-        let whole_tokens = same.iter().rposition(|&byte| is_space(byte)).unwrap_or(0);
+        let last_space = same.iter().rposition(|&byte| is_space(byte)).unwrap_or(0);
+        // The white space before that may go on differently, and is compared as a whole.
+        let whole_tokens =
+            same[..last_space].iter().rposition(|&byte| !is_space(byte)).map_or(0, |end| end + 1);
+        self.has_begun |= whole_tokens > 0;
         self.answer.consume(whole_tokens);
         self.output.consume(whole_tokens);
     }
 
     fn compare_space(&mut self) -> io::Result<Option<String>> {
         if !self.rules.space_sensitive {
-            self.answer.skip_space()?;
-            self.output.skip_space()?;
-            return Ok(None);
+            let breaks = (self.answer.skip_space()?, self.output.skip_space()?);
+            let is_between =
+                self.has_begun && self.answer.peek()?.and(self.output.peek()?).is_some();
+            return Ok(match breaks {
+                _ if !self.rules.line_sensitive || !is_between => None,
+                (true, false) => {
+                    Some(format!("expected a newline, got {}", describe_next(&mut self.output)?))
+                }
+                (false, true) => Some(format!(
+                    "expected {} on the line before",
+                    describe_next(&mut self.answer)?
+                )),
+                _ => None,
+            });
         }
         loop {
             let (expected, got) = (self.answer.peek()?, self.output.peek()?);
@@ -149,7 +171,7 @@ fn describe_next(scanner: &mut Scanner<impl Read>) -> io::Result<String> {
 }
 
 /// The part of a token around `at`, without cutting a character in two.
-fn excerpt(token: &[u8], at: usize, continued: bool) -> String {
+pub(super) fn excerpt(token: &[u8], at: usize, continued: bool) -> String {
     let boundary = |index: usize| {
         let is_boundary = |&index: &usize| token.get(index).is_none_or(|byte| byte & 0xC0 != 0x80);
         (index.saturating_sub(3)..=index).rev().find(is_boundary).unwrap_or(index)

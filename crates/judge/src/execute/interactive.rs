@@ -17,19 +17,21 @@ use std::io::{self, PipeReader, Read};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use assize_model::{Check, Test, Verdict};
+use assize_model::{Call, Test, Verdict};
 use assize_sandbox::{Command, Finished, Input, Output, Policy, Status};
 use rustix::event::{PollFd, PollFlags, poll};
 
-use super::{Decision, Slot, Trial};
-use crate::Cancel;
-use crate::check::validator::Validator;
+use super::Attempt;
+use crate::check::{Desk, Pass, Ruling, Validator};
 use crate::error::{Doing, Error, Result};
 use crate::run::{Run, wall_limit};
 use crate::schedule::side_by_side;
 
 /// Half of what a pipe holds.
 const BACKLOG: u64 = 32 << 10;
+
+/// Where an interactor writes for the checker that follows it, in its scratch folder.
+const TRANSCRIPT: &str = "output.txt";
 
 struct Conversation {
     submission: Finished,
@@ -50,63 +52,85 @@ impl Conversation {
     }
 }
 
-impl Trial<'_> {
-    pub(super) fn interact(
-        &self,
-        test: &Test,
-        slot: &mut Slot,
-        cancel: &Cancel,
-    ) -> Result<(Finished, Decision)> {
-        let (Some(interactor), Check::Validators(args)) = (self.validators().next(), &test.check)
-        else {
+impl Attempt<'_> {
+    pub(super) fn interact(&self, pass: Pass<'_>, desk: &mut Desk) -> Result<(Finished, Ruling)> {
+        let Some((call, checkers)) = pass.calls().split_first() else {
             let cause = io::ErrorKind::NotFound.into();
             return Err(Error::Io { what: "find the problem's interactor", cause });
         };
-        let folder = self.show_to_validators(test, slot)?;
+        let (interactor, folder) = (self.bench.validator(call)?, self.bench.show(pass, desk)?);
         let converse = |wall_time: Duration| {
-            let (policy, command) = interactor.invocation(folder, args)?;
+            let (policy, command) = interactor.invocation(folder, TRANSCRIPT.as_ref(), pass)?;
             // It waits for as long as the submission takes, even on a busy host.
             let policy = policy.wall_time(wall_limit(interactor.limits.time) + wall_time * 10);
-            self.converse(test, (policy, command), wall_time, cancel)
+            self.converse(pass.test, &interactor, (policy, command), wall_time)
         };
 
-        let wall_time = self.wall_limit();
-        let mut talk = converse(wall_time)?;
-        let mut decision = self.decide(&talk, &interactor);
+        let wall_time = self.bench.wall_limit(self.limits.time);
+        let talk = converse(wall_time)?;
+        let delay = talk.delay_by_interactor(wall_time);
+        let (mut run, mut ruling) = self.decide(talk, &interactor);
         // Time spent waiting for a slow interactor is not the submission's, so try once with more.
-        if let (Verdict::TLE, Some(delay)) = (decision.0, talk.delay_by_interactor(wall_time)) {
+        if let (Verdict::TLE, Some(delay)) = (ruling.verdict, delay) {
             let again = converse(wall_time + delay * 4)?;
             if again.interactor.report.status != Status::TimeLimit {
-                (decision, talk) = (self.decide(&again, &interactor), again);
+                (run, ruling) = self.decide(again, &interactor);
             }
         }
-        if decision.0 == Verdict::TLE && talk.submission.report.status == Status::WallLimit {
-            decision.1 += "; does it flush its output, and read each reply?";
+        if ruling.verdict == Verdict::TLE && run.report.status == Status::WallLimit {
+            ruling.message += "; does it flush its output, and read each reply?";
+        } else if ruling.verdict == Verdict::AC && !checkers.is_empty() {
+            ruling = self.check_transcript(&ruling, checkers, pass, desk)?;
         }
-        Ok((talk.submission, decision))
+        Ok((run, ruling))
     }
 
-    fn decide(&self, talk: &Conversation, interactor: &Validator<'_>) -> Decision {
-        let decision = interactor.decision(&talk.interactor);
+    fn check_transcript(
+        &self,
+        accepted: &Ruling,
+        checkers: &[Call],
+        pass: Pass<'_>,
+        desk: &mut Desk,
+    ) -> Result<Ruling> {
+        let mut transcript: Box<dyn Read> =
+            match accepted.feedback.as_ref().map(|feedback| feedback.open(TRANSCRIPT)) {
+                Some(Ok(file)) => Box::new(file),
+                Some(Err(error)) if error.kind() == io::ErrorKind::NotFound => {
+                    Box::new(io::empty())
+                }
+                _ => {
+                    return Ok(Ruling::new(
+                        Verdict::JE,
+                        "the interactor's output is not a regular, readable file",
+                    ));
+                }
+            };
+        let kept = self.bench.keep(&mut transcript, checkers, desk)?;
+        Ok(self.bench.consult(checkers, &kept, pass, desk, self.cancel)?.after(accepted))
+    }
+
+    fn decide(&self, talk: Conversation, interactor: &Validator<'_>) -> (Finished, Ruling) {
         let left_waiting =
             matches!(talk.interactor.report.status, Status::Killed | Status::WallLimit);
-        if decision.0 != Verdict::AC && !left_waiting {
-            decision
+        let ruling = interactor.ruling(talk.interactor);
+        let ruling = if ruling.verdict != Verdict::AC && !left_waiting {
+            ruling
         } else if talk.flooded {
-            (Verdict::OLE, format!("passed the output limit of {}", self.limits().output))
+            Ruling::new(Verdict::OLE, format!("passed the output limit of {}", self.limits.output))
         } else if talk.submission.report.status == Status::Killed {
-            decision
+            ruling
         } else {
-            self.failure(&talk.submission).unwrap_or(decision)
-        }
+            self.failure(&talk.submission).unwrap_or(ruling)
+        };
+        (talk.submission, ruling)
     }
 
     fn converse(
         &self,
         test: &Test,
+        validator: &Validator<'_>,
         (interactor_policy, interactor_command): (Policy, Command),
         wall_time: Duration,
-        cancel: &Cancel,
     ) -> Result<Conversation> {
         let pipes = || {
             let ((queries, ask), (replies, reply)) = (io::pipe()?, io::pipe()?);
@@ -115,7 +139,7 @@ impl Trial<'_> {
         };
         let ((queries, ask, replies), interactors, submissions) = pipes().doing("make pipes")?;
 
-        let sandbox = &self.engine.sandbox;
+        let (sandbox, cancel) = (&self.bench.engine.sandbox, self.cancel);
         let command = interactor_command
             .stdin(Input::pipe(interactors.0))
             .stdout(Output::pipe(interactors.1));
@@ -146,8 +170,8 @@ impl Trial<'_> {
             || {
                 let run = interactor.wait();
                 end_queries();
-                let accepted = run.as_ref().is_ok_and(Validator::accepted);
-                let limit = self.limits().output.0;
+                let accepted = run.as_ref().is_ok_and(|run| validator.accepted(run));
+                let limit = self.limits.output.0;
                 let flooded = accepted && discard(&queries, limit + 1) > limit;
                 if flooded || !accepted {
                     stop_submission.kill();

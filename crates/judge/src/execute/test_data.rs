@@ -1,76 +1,111 @@
-//! Opening a test's files, for the submission and for validators.
+//! Opening a test's files, as programs expect to find them.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use assize_model::{Diagnostic, FileId, Test, decode_text};
-use tempfile::TempDir;
+use assize_model::{DataKind, Diagnostic, FileId, FileSet, Test, decode_text};
+use assize_sandbox::Command;
 
-use super::{Slot, Trial};
-use crate::check::validator;
+use crate::bench::Bench;
 use crate::error::{Doing, Result};
-use crate::workspace::place;
 
-impl Trial<'_> {
-    pub(super) fn open(&self, id: FileId) -> Result<File> {
-        let file = self.files.open(id).map_err(|error| {
-            let (problem, remedy) =
-                (&self.problem.definition.name, "check the file and its permissions");
-            Diagnostic::new(problem, format!("a test cannot be read: {error}"), remedy)
-        })?;
-        as_programs_expect(file, self.engine.workspace.path()).doing("read a test")
+const LARGEST_UTF16: u64 = 64 << 20;
+
+impl Bench<'_> {
+    pub fn open_untouched(&self, id: FileId) -> Result<File> {
+        self.files.open(id).map_err(|error| {
+            let remedy = "check the file and its permissions";
+            Diagnostic::new(
+                &self.definition.name,
+                format!("a test cannot be read: {error}"),
+                remedy,
+            )
+            .into()
+        })
     }
 
-    pub(super) fn open_answer(&self, test: &Test) -> Result<Box<dyn Read>> {
+    pub fn open(&self, id: FileId) -> Result<File> {
+        tidied(self.open_untouched(id)?, self.definition.data, self.engine.workspace.path())
+            .doing("read a test")
+    }
+
+    pub fn open_answer(&self, test: &Test) -> Result<Box<dyn Read>> {
         Ok(match test.answer {
             Some(answer) => Box::new(self.open(answer)?),
             None => Box::new(io::empty()),
         })
     }
 
-    /// Copies a test into the slot's folder, which only validators are granted.
-    pub(super) fn show_to_validators<'s>(
-        &self,
-        test: &Test,
-        slot: &'s mut Slot,
-    ) -> Result<&'s Path> {
-        let folder = match slot {
-            Some(folder) => folder,
-            None => {
-                slot.insert(self.engine.workspace.folder("test").doing("make a folder for tests")?)
-            }
-        };
-        let folder = TempDir::path(folder);
-        let input: Box<dyn Read> = Box::new(self.open(test.input)?);
-        for (name, contents) in
-            [(validator::INPUT, input), (validator::ANSWER, self.open_answer(test)?)]
-        {
-            // Writing over the last test's copy would make ext4 flush it to disk.
-            let _ = fs::remove_file(folder.join(name));
-            place(folder, name.as_ref(), contents).doing("copy a test")?;
-        }
-        Ok(folder)
+    /// Puts a test's own files where `command` starts.
+    pub fn with_files(&self, command: Command, files: &FileSet) -> Result<Command> {
+        files.iter().try_fold(command, |command, (name, &id)| {
+            Ok(command.file(name, self.open_untouched(id)?))
+        })
     }
 }
 
-/// Undoes what editors and PowerShell do to test data: a byte-order mark, or UTF-16 with one. A
-/// converted copy is kept, without a name, in `folder`.
-fn as_programs_expect(mut file: File, folder: &Path) -> io::Result<File> {
-    const LARGEST_CONVERTED: u64 = 64 << 20;
-    let mut start = [0; 3];
-    let length = file.read(&mut start)?;
-    let skip = match start[..length] {
-        [0xEF, 0xBB, 0xBF] => 3,
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] if file.metadata()?.len() <= LARGEST_CONVERTED => {
-            let mut contents = start[..length].to_vec();
-            file.read_to_end(&mut contents)?;
-            file = tempfile::tempfile_in(folder)?;
-            file.write_all(&decode_text(&contents))?;
-            0
+/// What an editor has done to a file. Only its ends are looked at.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Marks {
+    byte_order: bool,
+    crlf: bool,
+    lacks_newline: bool,
+}
+
+impl Marks {
+    pub fn of(file: &File, kind: DataKind) -> io::Result<Self> {
+        let (mut start, mut end, length) = ([0; 4096], [0; 2], file.metadata()?.len());
+        let (start, end) = (file.read_at(&mut start, 0).map(|count| &start[..count])?, {
+            file.read_at(&mut end, length.saturating_sub(2)).map(|count| &end[..count])?
+        });
+        let is_utf16 =
+            matches!(start, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) && length <= LARGEST_UTF16;
+        if kind == DataKind::Binary || start.contains(&0) && !is_utf16 {
+            return Ok(Self::default());
         }
-        _ => 0,
-    };
-    file.seek(SeekFrom::Start(skip))?;
-    Ok(file)
+        let first_line = start
+            .split_inclusive(|&byte| byte == b'\n')
+            .next()
+            .filter(|line| line.ends_with(b"\n"));
+        Ok(Self {
+            byte_order: is_utf16 || start.starts_with(b"\xEF\xBB\xBF"),
+            crlf: first_line.unwrap_or(end).ends_with(b"\r\n"),
+            lacks_newline: kind == DataKind::Lines && length > 0 && !end.ends_with(b"\n"),
+        })
+    }
+
+    /// Whether it was saved as Windows saves text.
+    pub fn are_foreign(self) -> bool {
+        self.byte_order || self.crlf
+    }
+}
+
+/// Undoes a byte-order mark, UTF-16 with one, and CRLF. A converted copy is kept, without a name, in `folder`.
+fn tidied(mut file: File, kind: DataKind, folder: &Path) -> io::Result<File> {
+    if Marks::of(&file, kind)? == Marks::default() {
+        return Ok(file);
+    }
+    let mut start = Vec::new();
+    (&file).take(3).read_to_end(&mut start)?;
+    if matches!(start[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..])
+        && file.metadata()?.len() <= LARGEST_UTF16
+    {
+        file.read_to_end(&mut start)?;
+    }
+    let start = decode_text(&start);
+    let (mut text, mut copy) =
+        (BufReader::new(start.chain(file)), BufWriter::new(tempfile::tempfile_in(folder)?));
+    let mut line = Vec::new();
+    while text.read_until(b'\n', &mut line)? > 0 {
+        let ending = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n"));
+        copy.write_all(ending.unwrap_or(&line))?;
+        if ending.is_some() || kind == DataKind::Lines {
+            copy.write_all(b"\n")?;
+        }
+        line.clear();
+    }
+    let mut copy = copy.into_inner()?;
+    copy.rewind().map(|()| copy)
 }

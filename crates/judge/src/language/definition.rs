@@ -43,7 +43,7 @@ pub struct Language {
     toolchain: Search,
     pub(crate) build: Option<BuildStep>,
     pub(crate) run: RunStep,
-    pub(crate) self_test: SelfTest,
+    pub(crate) self_test: Option<SelfTest>,
     #[serde(skip)]
     file: String,
     /// Where its toolchain has to be within reach.
@@ -153,7 +153,11 @@ impl Language {
             })
         };
         let runtime = self.toolchain.runtime.as_ref().map(find).transpose()?;
-        Ok(Self { runtime, sandbox: sandbox.cloned(), ..self })
+        Ok(Self { runtime, ..self.within(sandbox) })
+    }
+
+    pub(super) fn within(self, sandbox: Option<&Sandbox>) -> Self {
+        Self { sandbox: sandbox.cloned(), ..self }
     }
 
     /// The host's toolchain, or why there is none and what to install. It is looked for once.

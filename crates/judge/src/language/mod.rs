@@ -11,12 +11,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io};
 
-use assize_model::{Diagnostic, decode_text};
+use assize_model::{Diagnostic, Program, decode_text};
 use assize_sandbox::Sandbox;
 
 use self::built_in::BUILT_IN;
 pub use self::definition::Language;
-pub(crate) use self::definition::{CacheStep, Entry, Parsed};
+pub(crate) use self::definition::{CacheStep, Entry, Parsed, SelfTest};
 pub(crate) use self::detect::Author;
 pub(crate) use self::template::{Argument, Variables};
 pub use self::toolchain::Toolchain;
@@ -26,7 +26,13 @@ const SEARCHED: usize = 256 << 10;
 
 /// The languages that are defined, whether or not they are installed.
 #[derive(Debug)]
-pub struct Languages(BTreeMap<String, Arc<Language>>);
+pub struct Languages {
+    by_id: BTreeMap<String, Arc<Language>>,
+    /// For a problem's own programs that bring the means to build and run them.
+    pub(crate) scripts: Arc<Language>,
+    /// For its input validators.
+    checktestdata: Arc<Language>,
+}
 
 impl Languages {
     /// The built-in languages, and each `ID.toml` in `folder`, which adds one or replaces one.
@@ -45,22 +51,55 @@ impl Languages {
         // Runtimes come first, so that the languages that run on them can refer to them.
         let mut defined: Vec<_> = defined.into_values().collect();
         defined.sort_by_key(Language::has_runtime);
-        let mut languages = Self(BTreeMap::new());
+        let own = |id: &str, text: &str| {
+            Language::parse(id, format!("{id}.toml"), text.as_bytes())
+                .map(|one| Arc::new(one.within(sandbox)))
+        };
+        let mut languages = Self {
+            by_id: BTreeMap::new(),
+            scripts: own("scripts", include_str!("../../languages/jury/scripts.toml"))?,
+            checktestdata: own(
+                "checktestdata",
+                include_str!("../../languages/jury/checktestdata.toml"),
+            )?,
+        };
         for language in defined {
             let language = language.settle(&languages, sandbox)?;
-            languages.0.insert(language.id.clone(), Arc::new(language));
+            languages.by_id.insert(language.id.clone(), Arc::new(language));
         }
         Ok(languages)
     }
 
     /// All of them, in the order of their ids.
     pub fn all(&self) -> impl Iterator<Item = &Arc<Language>> {
-        self.0.values()
+        self.by_id.values()
     }
 
     /// The one with this id.
     pub fn get(&self, id: &str) -> Option<&Arc<Language>> {
-        self.0.get(id)
+        self.by_id.get(id)
+    }
+
+    /// Whether one of the jury's programs is in a language that is defined.
+    pub(crate) fn knows(&self, program: &Program) -> bool {
+        let is_known =
+            |name: &String| self.only_for_juries(name).is_some() || !self.claiming(name).is_empty();
+        program
+            .language
+            .as_ref()
+            .map_or_else(|| program.files.keys().any(is_known), |id| self.get(id).is_some())
+    }
+
+    /// The language that a file of this name puts a jury's program in, and that nobody else may use.
+    pub(crate) fn only_for_juries(&self, file: &str) -> Option<&Arc<Language>> {
+        match file {
+            "build" | "run" => Some(&self.scripts),
+            _ => self
+                .checktestdata
+                .extensions
+                .contains(&self.extension(file))
+                .then_some(&self.checktestdata),
+        }
     }
 
     /// The languages that have this file's extension.
@@ -117,7 +156,7 @@ impl Languages {
 
     /// All the ids, as a list for people.
     pub fn ids(&self) -> String {
-        self.0.keys().map(String::as_str).collect::<Vec<_>>().join(", ")
+        self.by_id.keys().map(String::as_str).collect::<Vec<_>>().join(", ")
     }
 }
 

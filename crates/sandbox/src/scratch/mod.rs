@@ -10,8 +10,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
-use rustix::fs::{Dir, FileType, Mode, OFlags, openat};
-
+use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, Stat, fstat, fstatfs, openat, statat};
 use rustix::process::{Gid, Uid};
 
 pub(crate) use self::gauge::{Gauge, Level, MOST_FILES};
@@ -42,17 +41,16 @@ impl Scratch {
     ) -> io::Result<File> {
         let (name, mode) = (name.as_ref(), Mode::from_raw_mode(0o755));
         let (uid, gid) = owner.unzip();
-        let mut folder = PathBuf::new();
+        let mut folder = self.descend(Path::new(""))?;
         for step in name.parent().into_iter().flatten() {
-            folder.push(step);
-            match rustix::fs::mkdirat(&self.folder, &folder, mode) {
-                Err(rustix::io::Errno::EXIST) => continue,
-                made => made?,
+            let is_new = rustix::fs::mkdirat(&folder, step, mode).is_ok();
+            folder = self.enter(&folder, step)?;
+            if is_new {
+                rustix::fs::fchown(&folder, uid, gid)?;
             }
-            rustix::fs::fchown(self.descend(&folder)?, uid, gid)?;
         }
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-        let file = openat(&self.folder, name, flags, mode)?;
+        let file = openat(&folder, name.file_name().unwrap_or_default(), flags, mode)?;
         rustix::fs::fchown(&file, uid, gid)?;
         Ok(file.into())
     }
@@ -75,11 +73,19 @@ impl Scratch {
     pub fn files(&self) -> io::Result<Vec<PathBuf>> {
         let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
         while let Some(folder) = folders.pop() {
-            for entry in Dir::new(self.descend(&folder)?)? {
+            let opened = match self.descend(&folder) {
+                Err(error) if error.kind() == io::ErrorKind::CrossesDevices => continue,
+                other => other?,
+            };
+            for entry in Dir::read_from(&opened)? {
                 let entry = entry?;
                 let name = OsStr::from_bytes(entry.file_name().to_bytes());
                 match entry.file_type() {
-                    FileType::RegularFile => files.push(folder.join(name)),
+                    FileType::RegularFile
+                        if self.holds(&statat(&opened, name, AtFlags::SYMLINK_NOFOLLOW)?)? =>
+                    {
+                        files.push(folder.join(name));
+                    }
                     FileType::Directory if name != "." && name != ".." => {
                         folders.push(folder.join(name));
                     }
@@ -92,15 +98,28 @@ impl Scratch {
     }
 
     fn descend(&self, path: &Path) -> io::Result<OwnedFd> {
-        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        let mut current = openat(&self.folder, ".", flags, Mode::empty())?;
+        let mut current = self.enter(&self.folder, ".".as_ref())?;
         for (depth, component) in path.components().enumerate() {
             let (Component::Normal(name), 0..DEEPEST) = (component, depth) else {
                 let problem = "the path leaves the scratch folder, or is nested too deeply";
                 return Err(io::Error::new(io::ErrorKind::InvalidInput, problem));
             };
-            current = openat(&current, name, flags, Mode::empty())?;
+            current = self.enter(&current, name)?;
         }
         Ok(current)
+    }
+
+    fn enter(&self, folder: &OwnedFd, name: &OsStr) -> io::Result<OwnedFd> {
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let opened = openat(folder, name, flags, Mode::empty())?;
+        let is_own = self.holds(&fstat(&opened)?)?;
+        is_own.then_some(opened).ok_or(io::ErrorKind::CrossesDevices.into())
+    }
+
+    /// Where the scratch folder is the run's `/tmp`, grants from the host's are mounted within it, and
+    /// are no part of it. In a folder of the host's, devices may differ without any mount.
+    fn holds(&self, file: &Stat) -> io::Result<bool> {
+        Ok(file.st_dev == fstat(&self.folder)?.st_dev
+            || fstatfs(&self.folder)?.f_type != libc::TMPFS_MAGIC)
     }
 }

@@ -68,7 +68,8 @@ impl<'a> Plan<'a> {
 
     pub fn policy(&self) -> Result<Policy> {
         let (limits, permissions) = (self.limits(), &self.permissions);
-        let mut policy = assize_judge::permit(base_policy(), permissions)?
+        let mut policy = assize_judge::Permit::new(permissions.clone())?
+            .apply(base_policy())
             .cpu_time(limits.time)
             .wall_time(permissions.wall.unwrap_or(assize_judge::wall_limit(limits.time)))
             .memory_bytes(limits.memory.0)

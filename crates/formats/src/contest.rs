@@ -1,0 +1,56 @@
+//! Finding the problems in a contest's folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::tree::{is_clutter, natural_order};
+
+/// A folder that has one of these is a problem.
+const MARKERS: &[&str] =
+    &["problem.yaml", "problem.xml", "init.yml", "assize.toml", "domjudge-problem.ini"];
+/// As in `year/round/problems/name`.
+const DEEPEST: usize = 4;
+
+/// The problems in the folders beneath `path`, or the zips in it. If it is a problem itself, or
+/// holds none, that is just `path`.
+pub fn find_problems(path: &Path) -> Vec<PathBuf> {
+    let has = |path: &PathBuf, extension: &str| {
+        path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    };
+    let mut found = search(path, DEEPEST);
+    let entries = entries(path);
+    if found.is_empty() && !entries.iter().any(|entry| has(entry, "in") || entry.ends_with("data"))
+    {
+        found.extend(entries.into_iter().filter(|entry| has(entry, "zip")));
+    }
+    if found.is_empty() { vec![path.to_owned()] } else { found }
+}
+
+fn search(folder: &Path, levels: usize) -> Vec<PathBuf> {
+    let entries = entries(folder);
+    let is_marker = |entry: &PathBuf| {
+        entry
+            .file_name()
+            .is_some_and(|name| MARKERS.iter().any(|marker| name.eq_ignore_ascii_case(marker)))
+    };
+    // Tests alone might be one group of a plain problem.
+    if entries.iter().any(is_marker)
+        || ["data/secret", "submissions/accepted"].iter().any(|inner| folder.join(inner).is_dir())
+    {
+        return vec![folder.to_owned()];
+    }
+    let inner = entries.iter().filter(|entry| levels > 0 && !entry.is_symlink());
+    inner.flat_map(|entry| search(entry, levels - 1)).collect()
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let all = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = all
+        .filter(|entry| !is_clutter(&entry.file_name().to_string_lossy()))
+        .map(|entry| entry.path())
+        .collect();
+    paths.sort_by_cached_key(|path| {
+        natural_order(&path.file_name().unwrap_or_default().to_string_lossy())
+    });
+    paths
+}

@@ -1,0 +1,57 @@
+//! The settings that judges keep beside a package: `.timelimit` and `domjudge-problem.ini`.
+
+use std::time::Duration;
+
+use assize_model::Seconds;
+
+use crate::Result;
+use crate::tree::{Entry, Tree};
+
+#[derive(Debug, Default)]
+pub(crate) struct Beside {
+    pub name: Option<String>,
+    pub time_limit: Option<Duration>,
+}
+
+impl Beside {
+    pub fn read(tree: &mut Tree, root: &Entry, has_validator: bool) -> Result<Self> {
+        let mut beside = Self::default();
+        if let Some(file) = tree.child(root, "domjudge-problem.ini")? {
+            for (key, value) in file.text()?.lines().filter_map(|line| line.split_once('=')) {
+                match (key.trim(), unquoted(value)) {
+                    (_, "") => {}
+                    ("name", name) => beside.name = Some(name.to_owned()),
+                    ("timelimit", time) => beside.time_limit = Some(time_limit(&file, time)?),
+                    (key @ ("special_run" | "special_compare"), _) if !has_validator => {
+                        let feature = format!("{key}, which names a program on a DOMjudge server");
+                        return Err(file.unsupported(key, &feature));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        if let Some(file) = tree.child(root, ".timelimit")? {
+            beside.time_limit = Some(time_limit(&file, file.text()?.trim())?);
+        }
+        Ok(beside)
+    }
+}
+
+fn unquoted(value: &str) -> &str {
+    let value = value.trim();
+    let quoted = ['"', '\'']
+        .iter()
+        .find_map(|&quote| Some(value.strip_prefix(quote)?.rsplit_once(quote)?.0));
+    quoted.unwrap_or_else(|| value.split(';').next().unwrap_or_default().trim())
+}
+
+fn time_limit(file: &Entry, text: &str) -> Result<Duration> {
+    text.parse().map(|Seconds(limit)| limit).map_err(|_| {
+        let start: String = text.chars().take(40).collect();
+        file.fault_at(
+            &start,
+            format!("{start:?} is not a time limit"),
+            "write it in seconds, such as 2 or 1.5",
+        )
+    })
+}

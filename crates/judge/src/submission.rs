@@ -1,0 +1,112 @@
+//! What somebody hands in: a program, or else the outputs themselves.
+
+use std::collections::BTreeMap;
+
+use assize_model::{Definition, Diagnostic, Execution, Files, Program, decode_text};
+
+use crate::build::contents;
+use crate::{Languages, Sources};
+
+/// A submission that has been read and checked.
+#[derive(Debug, Clone)]
+pub enum Submission {
+    /// Source code.
+    Program(Sources),
+    /// The output for each test, by the test's name.
+    Outputs(BTreeMap<String, Vec<u8>>),
+}
+
+impl Submission {
+    /// Reads a submission to `problem`. Its language need not be installed.
+    pub fn read(
+        program: &Program,
+        files: &dyn Files,
+        languages: &Languages,
+        problem: &Definition,
+    ) -> Result<Self, Diagnostic> {
+        match problem.execution {
+            Execution::SubmitAnswer => outputs(program, files, problem).map(Self::Outputs),
+            _ => Sources::read(program, files, languages).map(Self::Program),
+        }
+    }
+
+    /// The same for one that comes with the problem. If it does not name its language, it may be in an
+    /// old dialect. It may also have been written for a faster variant, as Python is for PyPy, and then
+    /// it comes in that first and in its own language second.
+    pub fn read_from_jury(
+        program: &Program,
+        files: &dyn Files,
+        languages: &Languages,
+        problem: &Definition,
+    ) -> Result<(Self, Option<Self>), Diagnostic> {
+        if problem.execution == Execution::SubmitAnswer && !languages.knows(program) {
+            return Ok((Self::Outputs(outputs(program, files, problem)?), None));
+        }
+        let sources = Sources::read_from_jury(program, files, languages)?;
+        Ok(match sources.in_variant(languages).filter(|_| program.language.is_none()) {
+            Some(variant) => (
+                Self::Program(variant),
+                sources.toolchain().is_ok().then_some(Self::Program(sources)),
+            ),
+            None => (Self::Program(sources), None),
+        })
+    }
+
+    /// Its source code, if it is a program.
+    pub fn sources(&self) -> Option<&Sources> {
+        match self {
+            Self::Program(sources) => Some(sources),
+            Self::Outputs(_) => None,
+        }
+    }
+
+    /// Refuses a language that the problem does not allow.
+    pub fn check_allowed(&self, problem: &Definition) -> Result<(), Diagnostic> {
+        self.sources().map_or(Ok(()), |sources| sources.check_allowed(problem))
+    }
+}
+
+/// A file is the output for the test whose name ends in its own, without its extension. A lone file
+/// is that for a lone test.
+fn outputs(
+    program: &Program,
+    files: &dyn Files,
+    problem: &Definition,
+) -> Result<BTreeMap<String, Vec<u8>>, Diagnostic> {
+    let (tests, handed_in) = (problem.root.tests(), contents(program, files)?);
+    let mut by_last_name = BTreeMap::<_, Vec<_>>::new();
+    for test in &tests {
+        by_last_name.entry(test.name.rsplit('/').next()).or_default().push(test.name.as_str());
+    }
+    let ends_in = |path: &str, end: &str| {
+        path.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    };
+    let remedy = format!("name each file after its test, as in {}.out", tests[0].name);
+    let fault = |message: String| Diagnostic::new(&program.name, message, &remedy);
+
+    let (is_lone, mut outputs) = (tests.len() == 1 && handed_in.len() == 1, BTreeMap::new());
+    for (path, contents) in handed_in {
+        let (stem, extension) = path.rsplit_once('.').unwrap_or((&path, ""));
+        let named = by_last_name.get(&stem.rsplit('/').next()).into_iter().flatten();
+        let named: Vec<_> =
+            named.filter(|test| ends_in(test, stem) || ends_in(stem, test)).collect();
+        let test = match named[..] {
+            _ if is_lone && !extension.eq_ignore_ascii_case("zip") => tests[0].name.as_str(),
+            _ if extension.eq_ignore_ascii_case("in") => continue,
+            [] => continue,
+            [test] => test,
+            [one, other, ..] => {
+                return Err(fault(format!("{path} could be the output for {one} or for {other}")));
+            }
+        };
+        if outputs.insert(test.to_owned(), decode_text(&contents).into_owned()).is_some() {
+            return Err(fault(format!("there are several outputs for {test}")));
+        }
+    }
+    if outputs.is_empty() {
+        return Err(fault(
+            "this problem takes the outputs themselves, and there is none here".to_owned(),
+        ));
+    }
+    Ok(outputs)
+}

@@ -1,0 +1,2 @@
+partially_accepted/knights:
+  score: 81.25
