@@ -56,6 +56,7 @@ impl Bench<'_> {
         }
         let mut sources =
             sources.with_included(&definition.included, self.files, &engine.languages)?;
+        sources.flags.extend_from_slice(&definition.flags);
         sources.unbuffered = definition.unbuffered;
         let build = engine.build(&sources, Role::Submission, &definition.limits, self.cancel)?;
         let uses_files = definition.files != Default::default()

@@ -39,6 +39,8 @@ pub struct Definition {
     pub grader: Option<Program>,
     /// Files that are added to submissions, by the id of their language or else under `default`.
     pub included: BTreeMap<String, FileSet>,
+    /// What a submission's compiler is told besides the usual.
+    pub flags: Vec<String>,
     /// The files that a submission may use in place of the standard streams.
     pub files: NamedFiles,
     /// Whether a submission starts in a folder that it cannot write to.
@@ -79,7 +81,7 @@ pub enum DataKind {
     /// What editors do is undone: a byte-order mark, UTF-16 and CRLF.
     #[default]
     Text,
-    /// As for text, and the last line is given the newline that it may lack.
+    /// As for text, and every line ends in a newline, even the last or one that had only a CR.
     Lines,
     /// Not a byte is changed.
     Binary,

@@ -56,7 +56,11 @@ impl Reader<'_> {
             || case.output_limit_length.is_some()
             || case.time_limit.is_some()
             || case.memory_limit.is_some();
-        if is_overall || case.interactive.is_some() || case.symlinks.is_some() {
+        if is_overall
+            || case.interactive.is_some()
+            || case.signature_grader.is_some()
+            || case.symlinks.is_some()
+        {
             return Err(self
                 .file
                 .unsupported("test_cases", "limits, interactors or binary_data for single cases"));

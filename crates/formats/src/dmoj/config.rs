@@ -13,6 +13,7 @@ pub(super) struct Config {
     pub archive: Option<String>,
     pub test_cases: Option<Cases>,
     pub interactive: Option<Bridged>,
+    pub signature_grader: Option<Signature>,
     pub unbuffered: Option<Truth>,
     pub binary_data: Option<Truth>,
     pub symlinks: Option<BTreeMap<String, String>>,
@@ -106,4 +107,10 @@ pub(super) enum Generator {
         time_limit: Option<Number>,
         memory_limit: Option<Number>,
     },
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(super) struct Signature {
+    pub entry: String,
+    pub header: String,
 }

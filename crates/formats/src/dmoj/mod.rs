@@ -5,6 +5,7 @@ mod checkers;
 mod config;
 mod patterns;
 mod python;
+mod signature;
 mod suite;
 
 use std::collections::BTreeMap;
@@ -27,7 +28,6 @@ const KIBIBYTE: Bytes = Bytes(1 << 10);
 const OTHER_KEYS: &str = "output_prefix_length wall_time_factor";
 const UNSUPPORTED: &[(&str, &str)] = &[
     ("custom_judge", "DMOJ's custom judges, which are Python modules for its own judge"),
-    ("signature_grader", "DMOJ's signature graders"),
     ("communication", "DMOJ's communication problems"),
     ("output_only", "DMOJ's output-only problems"),
     ("file_io", "DMOJ's file_io"),
@@ -81,7 +81,7 @@ pub(crate) fn read(tree: &mut Tree, root: &Entry, file: &Entry, scratch: &Path) 
     let is_set = |key: Option<yaml::Truth>| key.is_some_and(|truth| truth.0);
     let usual = Limits::default();
     let submissions = reader.suite(tests.tests().len())?;
-    let definition = Definition {
+    let mut definition = Definition {
         name: root.name.to_string(),
         limits: Limits {
             memory: memory.unwrap_or(usual.memory),
@@ -97,10 +97,13 @@ pub(crate) fn read(tree: &mut Tree, root: &Entry, file: &Entry, scratch: &Path) 
             file,
         )?,
         unbuffered: is_set(config.unbuffered),
-        validators: reader.validators,
+        validators: std::mem::take(&mut reader.validators),
         root: tests,
         ..Definition::default()
     };
+    if let Some(signature) = &config.signature_grader {
+        reader.add_signature(signature, &mut definition)?;
+    }
     let timing = Timing { stated: time, ..Timing::CURRENT };
     Ok(Package {
         definition,

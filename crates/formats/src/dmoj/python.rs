@@ -9,13 +9,15 @@ use crate::Result;
 
 const MAIN: &str = include_str!("python_checker.py");
 /// The modules that it has stand-ins for.
-const PROVIDED: &[&str] = &["dmoj.result", "dmoj.utils.unicode"];
+const PROVIDED: &[&str] =
+    &["dmoj.checkers", "dmoj.checkers.standard", "dmoj.result", "dmoj.utils.unicode"];
 /// What only DMOJ's judge can tell a checker, or do for it.
 const WITHHELD: &[&str] = &[
     "submission_source",
     "submission_language",
     "execution_time",
     "run_on_error",
+    "import Result",
     "['result']",
     "[\"result\"]",
     "['case']",

@@ -26,11 +26,26 @@ def utf8bytes(text: str | bytes) -> bytes:
     return text.encode() if isinstance(text, str) else text
 
 
+def standard(output: bytes, answer: bytes, **_: object) -> bool:
+    def lines(text: bytes) -> list[list[bytes]]:
+        return [line.split() for line in text.splitlines() if line.split()]
+
+    return lines(output) == lines(answer)
+
+
 def load(path: Path) -> ModuleType:
     """Imports the checker, with stand-ins for the parts of DMOJ that it may use."""
-    for name in "dmoj", "dmoj.result", "dmoj.utils", "dmoj.utils.unicode":
-        sys.modules[name] = module = ModuleType(name)
-        vars(module).update(CheckerResult=CheckerResult, utf8text=utf8text, utf8bytes=utf8bytes)
+    modules: dict[str, dict[str, object]] = {
+        "dmoj": {},
+        "dmoj.checkers": {},
+        "dmoj.checkers.standard": {"check": standard},
+        "dmoj.result": {"CheckerResult": CheckerResult},
+        "dmoj.utils": {},
+        "dmoj.utils.unicode": {"utf8text": utf8text, "utf8bytes": utf8bytes},
+    }
+    for name, members in modules.items():
+        sys.modules[name] = ModuleType(name)
+        vars(sys.modules[name]).update(members)
     spec = importlib.util.spec_from_file_location("checker", path)
     assert spec and spec.loader
     checker = sys.modules["checker"] = importlib.util.module_from_spec(spec)

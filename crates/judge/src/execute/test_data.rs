@@ -71,7 +71,8 @@ impl Marks {
             .filter(|line| line.ends_with(b"\n"));
         Ok(Self {
             byte_order: is_utf16 || start.starts_with(b"\xEF\xBB\xBF"),
-            crlf: first_line.unwrap_or(end).ends_with(b"\r\n"),
+            crlf: first_line.unwrap_or(end).ends_with(b"\r\n")
+                || kind == DataKind::Lines && start.contains(&b'\r'),
             lacks_newline: kind == DataKind::Lines && length > 0 && !end.ends_with(b"\n"),
         })
     }
@@ -99,11 +100,13 @@ fn tidied(mut file: File, kind: DataKind, folder: &Path) -> io::Result<File> {
         (BufReader::new(start.chain(file)), BufWriter::new(tempfile::tempfile_in(folder)?));
     let mut line = Vec::new();
     while text.read_until(b'\n', &mut line)? > 0 {
-        let ending = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n"));
-        copy.write_all(ending.unwrap_or(&line))?;
-        if ending.is_some() || kind == DataKind::Lines {
-            copy.write_all(b"\n")?;
+        let is_ended = line.pop_if(|last| *last == b'\n').is_some();
+        line.pop_if(|last| *last == b'\r' && (is_ended || kind == DataKind::Lines));
+        if kind == DataKind::Lines {
+            line.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
         }
+        line.extend((is_ended || kind == DataKind::Lines).then_some(b'\n'));
+        copy.write_all(&line)?;
         line.clear();
     }
     let mut copy = copy.into_inner()?;

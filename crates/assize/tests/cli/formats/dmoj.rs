@@ -32,7 +32,7 @@ fn batches_score_as_a_whole_and_a_failed_pretest_ends_it_all() {
 fn each_standard_checker_accepts_its_own_likenesses() {
     let cases = [
         ("standard", "a b\nc", "\n a  b \n\nc", "a\nb c"),
-        ("identical", "a b", "a b\r\n", "a  b"),
+        ("identical", "a b\rc", "a b\r\nc\r\n", "a  b"),
         ("{name: floats, args: {precision: 2}}", "x 50 0", "x 50.4 0.009", "x 50.6 0"),
         ("floatsabs", "1000", "1000.0000009", "1000.00001"),
         ("floatsrel", "0.001", "0.0010000009", "0.0010001"),
@@ -85,8 +85,9 @@ fn a_python_checker_is_called_as_dmoj_calls_it() {
         "checker: {name: check.py, args: {share: 0.25}}\ntest_cases: [{in: right, out: wrong, points: 8}]",
     );
     let checker = "from dmoj.result import CheckerResult
+from dmoj.checkers import standard
 def check(output, answer, judge_input, point_value, share, **rest):
-    return output == answer or CheckerResult(output == judge_input, point_value * share, 'an echo')";
+    return standard.check(output, answer, **rest) or CheckerResult(output == judge_input, point_value * share, 'an echo')";
     lab.add(&[("check.py", checker)]).judge_python("print('b')").scores("AC", 8.0, 8.0);
     assert_eq!(lab.judge_python(ECHO).scores("AC", 2.0, 8.0).gets("AC")["message"], "an echo");
     lab.add(&[("check.py", "\ndef check(a, b, submission_source, **rest): pass")]);
@@ -140,7 +141,6 @@ fn cases_are_found_in_an_archive_by_their_names_or_are_generated() {
 fn what_cannot_be_judged_is_refused_by_name() {
     for (init, words) in [
         ("custom_judge: grader.py", "custom judges"),
-        ("signature_grader: {entry: a.c, header: a.h}", "signature graders"),
         ("test_cases+: '[]'", "dynamic keys"),
         ("test_cases: [{in: right, checker: rstripped}]", "rstripped"),
         ("test_cases: [{in: ../a.py}]", "../a.py is not a file"),
@@ -148,4 +148,14 @@ fn what_cannot_be_judged_is_refused_by_name() {
     ] {
         problem(init).judge_python(ECHO).is_refused(&["init.yml:2", words]);
     }
+}
+
+#[test]
+fn a_signature_grader_calls_the_submission_in_place_of_its_own_main() {
+    let lab = problem("signature_grader: {entry: g.c, header: g.h}\ntest_cases: [{out: right}]");
+    lab.add(&[("g.h", "#define FIRST 'a'\nint letter(void);"), ("g.c", &c("putchar(letter());"))]);
+    let source = "int letter() { return FIRST; } int main() { return 1; }";
+    lab.judge("main.c", source, &[]).gets("AC");
+    lab.judge("main.cpp", source, &[]).gets("AC");
+    lab.judge_python("print('a')").is_refused(&["does not allow Python"]);
 }
