@@ -3,11 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::tree::{is_clutter, natural_order};
+use crate::package::MARKERS;
+use crate::tree::{gist, is_clutter, natural_order};
 
-/// A folder that has one of these is a problem.
-const MARKERS: &[&str] =
-    &["problem.yaml", "problem.xml", "init.yml", "assize.toml", "domjudge-problem.ini"];
 /// As in `year/round/problems/name`.
 const DEEPEST: usize = 4;
 
@@ -28,10 +26,9 @@ pub fn find_problems(path: &Path) -> Vec<PathBuf> {
 
 fn search(folder: &Path, levels: usize) -> Vec<PathBuf> {
     let entries = entries(folder);
+    let markers = Vec::from_iter(MARKERS.iter().map(|marker| gist(marker)));
     let is_marker = |entry: &PathBuf| {
-        entry
-            .file_name()
-            .is_some_and(|name| MARKERS.iter().any(|marker| name.eq_ignore_ascii_case(marker)))
+        markers.contains(&gist(&entry.file_name().unwrap_or_default().to_string_lossy()))
     };
     // Tests alone might be one group of a plain problem.
     if entries.iter().any(is_marker)

@@ -10,6 +10,10 @@ use crate::extras::{self, Extras};
 use crate::tree::{Entry, Listing, OuterLinks, Tree, Unanswered};
 use crate::{DiskFiles, Result, archive, dmoj, icpc, plain, polygon};
 
+/// A folder that has one of these is a problem. The first three tell its format.
+pub(crate) const MARKERS: &[&str] =
+    &[icpc::NAME, polygon::NAME, dmoj::NAME, extras::NAME, "domjudge-problem.ini"];
+
 /// A package that has been read.
 #[derive(Debug)]
 pub struct Loaded {
@@ -111,23 +115,47 @@ pub fn read_package_for_answers(path: &Path, scratch: &Path) -> Result<Loaded> {
         listing = tree.list(&root)?;
     }
 
-    if let (Some(file), None) = (listing.get("problem.yml"), listing.get("problem.yaml")) {
-        return Err(file.fault("this file has to be named problem.yaml", "rename it"));
+    let package = read_contents(&mut tree, &root, &listing, &folder("archive")?);
+    // A misspelt key is often why another is missing.
+    let mut package = package.map_err(|fault| {
+        match tree.warnings.iter().find(|warning| warning.file == fault.file) {
+            Some(warning) => Diagnostic {
+                message: format!("{}; also, {}", fault.message, warning.message),
+                ..fault
+            },
+            None => fault,
+        }
+    })?;
+    let Tree { files, unanswered, warnings, .. } = tree;
+    package.pending.answers = unanswered.keys().copied().collect();
+    Ok(Loaded { package, files, warnings, label: path.into(), real, unanswered })
+}
+
+/// `scratch` is an empty folder.
+fn read_contents(
+    tree: &mut Tree,
+    root: &Entry,
+    listing: &Listing,
+    scratch: &Path,
+) -> Result<Package> {
+    let misnamed = listing.misnamed(MARKERS);
+    match misnamed.first().filter(|_| listing.any(&MARKERS[..3]).is_none()) {
+        Some(fault) => return Err(fault.clone()),
+        None => tree.warn(misnamed),
     }
     let extras =
         listing.get(extras::NAME).map(|file| Ok((Extras::read(file)?, file))).transpose()?;
     let mut package = match (listing.get(polygon::NAME), listing.get(dmoj::NAME)) {
-        _ if icpc::recognises(&mut tree, &listing)? => icpc::read(&mut tree, &root, &listing)?,
-        (Some(file), _) => polygon::read(&mut tree, &root, file)?,
-        (_, Some(file)) => dmoj::read(&mut tree, &root, file, &folder("archive")?)?,
-        _ => plain::read(&mut tree, &root, &listing)?,
+        _ if listing.get(icpc::NAME).is_some() => icpc::read(tree, root, listing)?,
+        (Some(file), _) => polygon::read(tree, root, file)?,
+        (_, Some(file)) => dmoj::read(tree, root, listing, file, scratch)?,
+        _ if icpc::has_its_data(tree, listing)? => icpc::read(tree, root, listing)?,
+        _ => plain::read(tree, root, listing)?,
     };
     if let Some((extras, file)) = extras {
-        extras.add_to(&mut package, &mut tree, &root, file)?;
+        extras.add_to(&mut package, tree, root, file)?;
     }
-    let Tree { files, unanswered, warnings, .. } = tree;
-    package.pending.answers = unanswered.keys().copied().collect();
-    Ok(Loaded { package, files, warnings, label: path.into(), real, unanswered })
+    Ok(package)
 }
 
 /// Zipping a folder often puts that folder itself into the zip.

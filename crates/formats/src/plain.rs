@@ -39,9 +39,10 @@ fn group(
     setup: &Arc<Setup>,
 ) -> Result<Group> {
     if let Some(file) = listing.any(&["problem.yaml", "problem.xml", "init.yml"]) {
-        return Err(
-            file.fault("this problem lies inside the folder that was named", "name its own folder")
-        );
+        return Err(file.fault(
+            "this problem lies inside the folder that was named",
+            "name its own folder, after unpacking any zip",
+        ));
     }
     let mut entries: Vec<_> = listing.entries().iter().collect();
     entries.sort_by_cached_key(|entry| natural_order(&entry.name));

@@ -29,7 +29,14 @@ pub(crate) fn parse<T: DeserializeOwned + Default>(file: &Entry, text: &str) -> 
                 error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
             let message = message.split(" at line ").next().unwrap_or_default();
             let line = error.location().map(|location| location.line());
-            Err(file.fault(message, "correct the YAML there").at_line(line))
+            let remedy = match message {
+                _ if message.contains("expected mapping") => {
+                    "write `key: value`, with an ordinary space after the colon"
+                }
+                _ if message.contains("unknown value") => "put quotes around what starts with *",
+                _ => "correct the YAML there",
+            };
+            Err(file.fault(message, remedy).at_line(line))
         }
     }
 }

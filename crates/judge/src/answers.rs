@@ -106,7 +106,14 @@ impl Bench<'_> {
             digests.map(|digests| BTreeMap::from_iter(numbers.iter().copied().zip(digests)))
         };
         let digests = run_all(true)?;
-        if twice {
+        let is_silent =
+            digests.len() > 1 && digests.values().all(|digest| *digest == blake3::hash(b""));
+        if is_silent {
+            return fault(
+                "the reference solution prints nothing on any test".to_owned(),
+                "check where it starts, and where it writes",
+            );
+        } else if twice {
             thread::sleep(BETWEEN_RUNS);
             if let Some(number) = run_all(false)?
                 .into_iter()
@@ -123,18 +130,32 @@ impl Bench<'_> {
             }
         }
 
-        for (&number, digest) in &digests {
+        answers.tests = self.sources_of(&digests)?;
+        Ok(answers)
+    }
+
+    /// For each answer, a test whose output it is. `digests` are the outputs, by the tests' numbers.
+    fn sources_of(
+        &self,
+        digests: &BTreeMap<usize, blake3::Hash>,
+    ) -> Result<BTreeMap<FileId, usize>, Diagnostic> {
+        let mut sources = BTreeMap::new();
+        for (&number, digest) in digests {
             let Test { name, answer: Some(answer), .. } = self.tests[number] else { continue };
-            let first = *answers.tests.entry(*answer).or_insert(number);
+            let first = *sources.entry(*answer).or_insert(number);
             if digests[&first] != *digest {
                 let message = format!(
                     "{} and {name} share one answer file, and their answers differ",
                     self.tests[first].name
                 );
-                return fault(message, "replace the link with a file");
+                return Err(Diagnostic::new(
+                    &self.definition.name,
+                    message,
+                    "replace the link with a file",
+                ));
             }
         }
-        Ok(answers)
+        Ok(sources)
     }
 }
 

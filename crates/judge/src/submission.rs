@@ -103,7 +103,15 @@ fn outputs(
             return Err(fault(format!("there are several outputs for {test}")));
         }
     }
-    if outputs.is_empty() {
+    if outputs.is_empty()
+        && program.files.keys().all(|name| name.to_ascii_lowercase().ends_with(".zip"))
+    {
+        return Err(Diagnostic::new(
+            &program.name,
+            "this is a zip",
+            "unpack it, and name the folder",
+        ));
+    } else if outputs.is_empty() {
         return Err(fault(
             "this problem takes the outputs themselves, and there is none here".to_owned(),
         ));

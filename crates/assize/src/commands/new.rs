@@ -77,7 +77,8 @@ pub fn main(Args { kind, folder }: &Args) -> Result<u8> {
     let copied = example.and_then(|example| copy(example, folder, 0)).and_then(|()| rename(folder));
     copied.map_err(|error| fault(format!("cannot be written: {error}")))?;
 
-    let folder = hanging(&folder.to_string_lossy(), 0);
+    let folder = folder.to_string_lossy();
+    let folder = hanging(&shlex::try_quote(&folder).unwrap_or_default(), 0);
     terminal::out(format_args!(
         "{GOOD}Made {folder}{GOOD:#}, a working problem to turn into yours."
     ));

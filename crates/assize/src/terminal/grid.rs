@@ -11,7 +11,7 @@ use super::{BAD, BOLD, DIM, GOOD, ODD, hanging};
 
 /// With more tests than this, a column stands for several.
 const MOST_COLUMNS: usize = 120;
-const WIDEST_PATH: usize = 48;
+const WIDEST_PATH: usize = 60;
 
 pub const LEGEND: &str = "Each column is a test: . accepted, + accepted near the limit, - skipped, or a verdict's \
     first letter.\nThe time is the slowest test's, and the percentage is its share of the limit.";

@@ -43,6 +43,8 @@ fn included_files_join_the_submission_and_replace_its_own() {
         "got 2",
     );
     lab.judge("a.sh", "cat answer.txt", &[]).gets("AC");
+    lab.add(&[("include/js/grader.js", "console.log(require('./half.js') * 2)")]);
+    lab.judge("half.js", "module.exports = 21", &[]).gets("AC");
     lab.judge("half.py", "def half(): return int(open('answer.txt').read())", &[]).gets("RTE");
 }
 
@@ -100,6 +102,8 @@ fn each_pass_is_a_fresh_run_and_only_the_validator_remembers() {
             &lab.judge_python("print(input())").gets("JE")["message"],
             "more than 3 passes",
         );
+        lab.add(&[("problem.yaml", ROOMY)]);
+        assert_says(&lab.judge_python("print(input())").gets("JE")["message"], "not multi-pass");
     }
 }
 

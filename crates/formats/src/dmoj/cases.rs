@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use assize_model::{
-    Aggregation, Bytes, FileId, Generation, Group, Limits, Modes, Node, Resources, Rule, ScoreMode,
-    Setup, Stop, Test, Worth, tidy,
+    Aggregation, Bytes, Check, FileId, Generation, Group, Limits, Modes, Node, Resources, Rule,
+    ScoreMode, Setup, Stop, Test, Worth, tidy,
 };
 use serde_json::json;
 
@@ -160,6 +160,12 @@ impl Reader<'_> {
         self.position += 1;
         let setup =
             Arc::new(Setup { check: self.check(keys.checker.as_ref(), case)?, ..Setup::default() });
+        if answer.is_none() && !matches!(setup.check, Check::Validators(_)) {
+            self.tree.warn([self.file.fault(
+                format!("case {name} has no `out`, so only empty output is right"),
+                "name its answer",
+            )]);
+        }
         Ok(Test { name, input, answer, worth, setup })
     }
 

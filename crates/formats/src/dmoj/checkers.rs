@@ -6,7 +6,10 @@ use serde_json::{Map, Value};
 
 use super::Reader;
 use super::config::{Bridged, Checker};
-use crate::Result;
+use crate::{Result, yaml};
+
+/// The arguments that have no bearing on a result here.
+const OTHER_KEYS: &str = "feedback pe_allowed cached time_limit memory_limit compiler_time_limit";
 
 const STANDARD: TokenRules = TokenRules {
     case_sensitive: true,
@@ -38,7 +41,8 @@ impl Reader<'_> {
                 "correct them",
             )
         })?;
-        let tolerance = Some(10_f64.powi(-args.precision.unwrap_or(6).clamp(-100, 100)));
+        self.tree.warn(yaml::unknown_keys(self.file, &args.other, OTHER_KEYS));
+        let tolerance = Some(10_f64.powf(-args.precision.map_or(6.0, |digits| digits.0)));
         let floats = |absolute_tolerance, relative_tolerance| TokenRules {
             absolute_tolerance,
             relative_tolerance,

@@ -84,7 +84,7 @@ pub(super) enum Checker {
 /// The arguments of a standard or bridged checker, or of an interactor.
 #[derive(Debug, Clone, Default, Deserialize)]
 pub(super) struct Bridged {
-    pub precision: Option<i32>,
+    pub precision: Option<Number>,
     pub error_mode: Option<String>,
     pub split_on: Option<String>,
     pub files: Option<Several<String>>,
@@ -94,6 +94,8 @@ pub(super) struct Bridged {
     pub protocol: Option<String>,
     pub args_format_string: Option<String>,
     pub treat_checker_points_as_percentage: Option<IgnoredAny>,
+    #[serde(flatten)]
+    pub other: OtherKeys,
 }
 
 #[derive(Debug, Clone, Deserialize)]

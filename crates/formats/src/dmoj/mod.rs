@@ -18,8 +18,8 @@ use assize_model::{
 };
 
 use self::config::{Cases, Config};
-use crate::tree::{Entry, Tree};
-use crate::{Result, archive, named_files, yaml};
+use crate::tree::{Entry, Listing, Tree};
+use crate::{Result, archive, icpc, named_files, yaml};
 
 pub(crate) const NAME: &str = "init.yml";
 const OUTPUT_LIMIT: Bytes = Bytes::mib(24);
@@ -49,7 +49,13 @@ struct Reader<'a> {
 }
 
 /// `scratch` is an empty folder for its archive.
-pub(crate) fn read(tree: &mut Tree, root: &Entry, file: &Entry, scratch: &Path) -> Result<Package> {
+pub(crate) fn read(
+    tree: &mut Tree,
+    root: &Entry,
+    listing: &Listing,
+    file: &Entry,
+    scratch: &Path,
+) -> Result<Package> {
     let config = &yaml::read::<Config>(file)?;
     let (validators, pending) = Default::default();
     let mut reader = Reader {
@@ -80,7 +86,11 @@ pub(crate) fn read(tree: &mut Tree, root: &Entry, file: &Entry, scratch: &Path) 
     let output = config.output_limit_length.and_then(|bytes| Bytes::scaled(bytes.0, Bytes(1)));
     let is_set = |key: Option<yaml::Truth>| key.is_some_and(|truth| truth.0);
     let usual = Limits::default();
-    let submissions = reader.suite(tests.tests().len())?;
+    let submissions = [
+        reader.suite(tests.tests().len())?,
+        icpc::plain_submissions(reader.tree, listing, &tests)?,
+    ]
+    .concat();
     let mut definition = Definition {
         name: root.name.to_string(),
         limits: Limits {

@@ -24,11 +24,10 @@ impl Reader<'_> {
             definition.included.insert(language.to_string(), files);
         }
         definition.languages = Some(definition.included.keys().cloned().collect());
-        definition.flags = vec![
-            "-include".to_owned(),
-            header.name.to_string(),
-            "-Dmain=submitted_main".to_owned(),
-        ];
+        definition.flags =
+            ["-include", &header.name, "-Dmain=submitted_main", "-DSIGNATURE_GRADER"]
+                .map(str::to_owned)
+                .into();
         Ok(())
     }
 }

@@ -7,26 +7,49 @@ use assize_model::Seconds;
 use crate::Result;
 use crate::tree::{Entry, Tree};
 
+/// The keys that have no bearing on a verdict here.
+const OTHER_KEYS: &str =
+    "probid short-name shortname externalid color colour points allow_submit allow_judge
+    special_run special_compare";
+
 #[derive(Debug, Default)]
 pub(crate) struct Beside {
     pub name: Option<String>,
     pub time_limit: Option<Duration>,
+    /// For the output validator.
+    pub flags: Vec<String>,
 }
 
 impl Beside {
     pub fn read(tree: &mut Tree, root: &Entry, has_validator: bool) -> Result<Self> {
         let mut beside = Self::default();
         if let Some(file) = tree.child(root, "domjudge-problem.ini")? {
-            for (key, value) in file.text()?.lines().filter_map(|line| line.split_once('=')) {
-                match (key.trim(), unquoted(value)) {
+            let text = file.text()?;
+            for line in text
+                .lines()
+                .map(str::trim)
+                .filter(|line| !line.is_empty() && !line.starts_with([';', '#', '[']))
+            {
+                let (key, value) = line.split_once('=').unwrap_or((line, line));
+                match (key.trim().to_ascii_lowercase().as_str(), unquoted(value)) {
                     (_, "") => {}
                     ("name", name) => beside.name = Some(name.to_owned()),
                     ("timelimit", time) => beside.time_limit = Some(time_limit(&file, time)?),
+                    ("special_compare_args", flags) => {
+                        beside.flags = flags.split_whitespace().map(str::to_owned).collect()
+                    }
                     (key @ ("special_run" | "special_compare"), _) if !has_validator => {
                         let feature = format!("{key}, which names a program on a DOMjudge server");
                         return Err(file.unsupported(key, &feature));
                     }
-                    _ => {}
+                    (key, _) if OTHER_KEYS.split_whitespace().any(|other| other == key) => {}
+                    _ => {
+                        let message = format!(
+                            "{:.40?} is not a known setting, and has no effect",
+                            key.trim()
+                        );
+                        tree.warn([file.fault_at(key, message, "write it like timelimit = 2")]);
+                    }
                 }
             }
         }

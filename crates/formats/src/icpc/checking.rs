@@ -24,7 +24,7 @@ impl<'a> Checking<'a> {
         metadata: &'a Metadata,
         origin: &'a Entry,
     ) -> Result<Self> {
-        let constants = &metadata.constants();
+        let constants = &metadata.constants;
         let (one, several) = (listing.get("output_validator"), listing.get("output_validators"));
         let mut validators = match one {
             Some(one) => vec![(one.name.to_string(), constants.program(tree, one)?)],

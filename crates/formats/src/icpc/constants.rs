@@ -1,49 +1,89 @@
 //! A package's constants, which replace `{{name}}` and `{{name.variant}}` in its programs and settings.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use assize_model::{Bytes, FileSet, Program, decode_text};
-use serde::Deserialize;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_saphyr::Spanned;
 
 use crate::Result;
 use crate::tree::{Entry, Tree};
-use crate::yaml::Scalar;
 
 /// As much as a program may have.
 const LARGEST: Bytes = Bytes::mib(64);
 const LONGEST_NAME: usize = 256;
 
-#[derive(Debug, Deserialize)]
-#[serde(untagged, expecting = "a constant is a number, a string, or a map of those")]
+/// A constant as `problem.yaml` has it.
+#[derive(Debug)]
 pub(super) enum Constant {
-    Value(Scalar),
-    Variants(BTreeMap<String, Scalar>),
+    /// Read as a number or a truth, which loses the spelling of `007`, `1e9` or `NO`.
+    Typed,
+    /// Each variant's text. A plain one has only `value`.
+    Variants(BTreeMap<String, String>),
+}
+
+impl<'de> Deserialize<'de> for Constant {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        deserializer.deserialize_any(Self::Typed)
+    }
+}
+
+macro_rules! typed {
+    ($($visit:ident: $type:ty),*) => {
+        $(fn $visit<E>(self, _: $type) -> std::result::Result<Self, E> { Ok(Self::Typed) })*
+    };
+}
+
+impl<'de> Visitor<'de> for Constant {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a number, a string, or a map of those")
+    }
+
+    typed!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128, visit_f64: f64);
+
+    fn visit_str<E>(self, text: &str) -> std::result::Result<Self, E> {
+        Ok(Self::Variants([("value".to_owned(), text.to_owned())].into()))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> std::result::Result<Self, A::Error> {
+        BTreeMap::deserialize(MapAccessDeserializer::new(map)).map(Self::Variants)
+    }
 }
 
 /// Each value by the name that stands between the braces.
 #[derive(Debug, Default)]
 pub(super) struct Constants(BTreeMap<Vec<u8>, String>);
 
-impl<'a> FromIterator<(&'a String, &'a Constant)> for Constants {
-    fn from_iter<I: IntoIterator<Item = (&'a String, &'a Constant)>>(stated: I) -> Self {
+impl Constants {
+    /// `text` is that of the file which they were read from.
+    pub fn new(stated: BTreeMap<String, Spanned<Constant>>, text: &str) -> Self {
         let mut all = BTreeMap::new();
-        for (name, constant) in stated {
-            let variants: Vec<_> = match constant {
-                Constant::Value(value) => vec![("value", value)],
-                Constant::Variants(variants) => {
-                    variants.iter().map(|(key, value)| (&**key, value)).collect()
+        for (name, Spanned { value, defined, .. }) in stated {
+            let variants = match value {
+                Constant::Variants(variants) => variants,
+                Constant::Typed => {
+                    let place = defined.span().byte_offset().zip(defined.span().byte_len());
+                    let spelling = place.and_then(|(start, length)| {
+                        text.get(start as usize..(start + length) as usize)
+                    });
+                    [("value".to_owned(), spelling.unwrap_or_default().to_owned())].into()
                 }
             };
-            for (variant, Scalar(value)) in variants {
-                all.insert(format!("{name}.{variant}").into(), value.clone());
-                all.extend((variant == "value").then(|| (name.clone().into(), value.clone())));
-            }
+            all.extend(variants.get("value").map(|value| (name.clone().into(), value.clone())));
+            all.extend(
+                variants
+                    .into_iter()
+                    .map(|(variant, value)| (format!("{name}.{variant}").into(), value)),
+            );
         }
         Self(all)
     }
-}
 
-impl Constants {
     /// `text`, which is that of `file`, with the constants filled in. None if it has none of them.
     fn fill(&self, text: &[u8], file: &Entry) -> Result<Option<Vec<u8>>> {
         let (mut filled, mut copied) = (Vec::new(), 0);

@@ -113,6 +113,15 @@ impl StatedLimits {
         }
     }
 
+    /// A key whose value looks like milliseconds or bytes, and the unit that it is in.
+    pub fn in_other_units(&self) -> Option<(&'static str, &'static str)> {
+        let time = self
+            .time_limit
+            .filter(|time| time.0.as_secs() >= 500)
+            .map(|_| ("time_limit", "seconds"));
+        time.or(self.memory.filter(|size| size.0 > Bytes::mib(65_535)).map(|_| ("memory", "MiB")))
+    }
+
     pub fn passes(&self) -> u32 {
         self.validation_passes.map_or(2, |passes| passes.0)
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use assize_model::Execution;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_saphyr::Spanned;
 
 use super::constants::{Constant, Constants};
 use super::limits::StatedLimits;
@@ -45,7 +46,10 @@ pub(super) struct Metadata {
     pub validator_flags: Words,
     pub limits: Option<StatedLimits>,
     languages: Words,
-    constants: Option<BTreeMap<String, Constant>>,
+    #[serde(rename = "constants")]
+    stated_constants: Option<BTreeMap<String, Spanned<Constant>>>,
+    #[serde(skip)]
+    pub constants: Constants,
     #[serde(alias = "allow_writing_files")]
     allow_file_writing: Option<Truth>,
     #[serde(alias = "scoring")]
@@ -64,11 +68,17 @@ enum Name {
 
 impl Metadata {
     pub fn read(tree: &mut Tree, file: &Entry) -> Result<Self> {
-        let metadata: Self = yaml::read(file)?;
+        let text = file.text()?;
+        let mut metadata: Self = yaml::parse(file, &text)?;
+        metadata.constants =
+            Constants::new(metadata.stated_constants.take().unwrap_or_default(), &text);
         metadata.check(file)?;
         tree.warn(yaml::unknown_keys(file, &metadata.other, OTHER_KEYS));
         if let Some(limits) = &metadata.limits {
             tree.warn(yaml::unknown_keys(file, &limits.other, ""));
+            tree.warn(limits.in_other_units().map(|(key, unit)| {
+                file.fault_at(key, format!("this {key} is very large"), format!("it is in {unit}"))
+            }));
         }
         Ok(metadata)
     }
@@ -137,10 +147,6 @@ impl Metadata {
         self.allow_file_writing.map_or(self.version() != Version::Current, |allowed| allowed.0)
     }
 
-    pub fn constants(&self) -> Constants {
-        self.constants.iter().flatten().collect()
-    }
-
     pub fn name(&self) -> Option<String> {
         let name = match self.name.as_ref()? {
             Name::One(name) => name,
@@ -152,6 +158,19 @@ impl Metadata {
 
     pub fn languages(&self) -> Option<Vec<String>> {
         (!self.languages.0.is_empty() && !self.languages.has("all"))
-            .then(|| self.languages.0.clone())
+            .then(|| self.languages.0.iter().map(|name| language_id(name)).collect())
     }
+}
+
+/// The format's code for a language, from what people write for it.
+pub(super) fn language_id(name: &str) -> String {
+    let name = name.to_ascii_lowercase();
+    let id = match name.as_str() {
+        "python" | "py" => "python3",
+        "c++" => "cpp",
+        "c#" => "csharp",
+        "js" => "javascript",
+        other => other,
+    };
+    id.to_owned()
 }

@@ -15,7 +15,7 @@ mod scoring;
 mod statement;
 mod token_flags;
 
-use assize_model::{Definition, Group, Jury, JurySubmission, Package};
+use assize_model::{Aggregation, Definition, Group, Jury, JurySubmission, Package};
 
 pub(crate) use self::beside::Beside;
 use self::checking::Checking;
@@ -25,23 +25,54 @@ use self::metadata::{Metadata, Version};
 use crate::Result;
 use crate::tree::{Entry, Listing, Tree};
 
-pub(crate) fn recognises(tree: &mut Tree, listing: &Listing) -> Result<bool> {
+pub(crate) const NAME: &str = "problem.yaml";
+const FOLDERS: &[&str] = &[
+    "submissions",
+    "include",
+    "graders",
+    "input_validators",
+    "output_validator",
+    "output_validators",
+];
+
+pub(crate) fn has_its_data(tree: &mut Tree, listing: &Listing) -> Result<bool> {
     let data = listing.get("data").filter(|data| data.is_folder());
-    Ok(listing.get("problem.yaml").is_some()
-        || tree.list_any(data)?.any(&["secret", "sample"]).is_some())
+    Ok(tree.list_any(data)?.any(&["secret", "sample"]).is_some())
 }
 
 pub(crate) fn read(tree: &mut Tree, root: &Entry, listing: &Listing) -> Result<Package> {
-    let file = listing.get("problem.yaml");
-    let metadata = file.map(|file| Metadata::read(tree, file)).transpose()?.unwrap_or_default();
-    let (origin, constants) = (file.unwrap_or(root), &metadata.constants());
+    tree.warn(listing.misnamed(FOLDERS));
+    for (name, place) in [
+        ("testdata.yaml", "data"),
+        ("test_group.yaml", "data"),
+        ("submissions.yaml", "submissions"),
+    ] {
+        tree.warn(listing.get(name).map(|file| {
+            file.fault("this file is not used here", format!("move it into {place}/"))
+        }));
+    }
+    let file = listing.get(NAME);
+    let mut metadata = file.map(|file| Metadata::read(tree, file)).transpose()?.unwrap_or_default();
+
     let has_validator = listing.any(&["output_validator", "output_validators"]).is_some();
     let beside = Beside::read(tree, root, has_validator)?;
+    if metadata.validator_flags.0.is_empty() {
+        metadata.validator_flags.0 = beside.flags;
+    }
+    let (origin, constants) = (file.unwrap_or(root), &metadata.constants);
 
     let checking = Checking::read(tree, listing, &metadata, origin)?;
     let mut data = data::read(tree, root, listing, &metadata, &checking)?;
     let grader = programs::grader(tree, listing, constants)?;
     scoring::apply(&mut data.root, &data.scoring, &metadata, origin, grader.is_some(), tree)?;
+    let is_graded = |group: &Group| matches!(group.rule.aggregation, Aggregation::Grader(_));
+    let is_used = is_graded(&data.root) || data.root.groups().into_iter().any(is_graded);
+    if let Some(folder) = listing.get("graders").filter(|_| grader.is_some() && !is_used) {
+        tree.warn([folder.fault(
+            "this grader is not used",
+            "to use it, put `grading: custom` in a testdata.yaml",
+        )]);
+    }
     let submissions = jury::read(tree, listing, metadata.version(), constants, &data.root)?;
 
     let limits = metadata.limits.clone().unwrap_or_default();

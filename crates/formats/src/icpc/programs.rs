@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use assize_model::{FileSet, InputValidator, Program};
 
 use super::Constants;
+use super::metadata::language_id;
 use crate::Result;
 use crate::tree::{Entry, Listing, Tree};
 
 const HEADERS: &[&str] = &["h", "hh", "hpp"];
 /// What lies beside programs without being one: notes, settings, and what was built there.
 const NOT_SOURCES: &[&str] = &[
-    "", "md", "txt", "yaml", "json", "in", "ans", "bin", "exe", "out", "o", "class", "hi", "pyc",
-    "disabled", "template",
+    "", "md", "txt", "yaml", "yml", "json", "in", "ans", "bin", "exe", "out", "o", "class", "hi",
+    "pyc", "disabled", "template",
 ];
 
 fn has_extension(entry: &Entry, kinds: &[&str]) -> bool {
@@ -24,6 +25,7 @@ pub(super) fn is_program(entry: &Entry) -> bool {
     !has_extension(entry, NOT_SOURCES)
         && !has_extension(entry, HEADERS)
         && !entry.name.ends_with(".disabled")
+        && !entry.name.ends_with('~')
 }
 
 /// Each file or folder is a program, except that loose headers belong to the loose sources. A folder
@@ -95,7 +97,7 @@ pub(super) fn included(
     for entry in tree.list_any(listing.get("include"))?.entries() {
         entry.check_exists()?;
         if entry.is_folder() {
-            included.insert(entry.name.to_ascii_lowercase(), constants.file_set(tree, entry)?);
+            included.insert(language_id(&entry.name), constants.file_set(tree, entry)?);
         } else {
             let remedy = "move it into include/default, or a folder that is named after a language";
             tree.warn([entry.fault("this file is not included", remedy)]);

@@ -43,6 +43,20 @@ pub(super) fn arrange(tests: Vec<Test>, set: &xml::TestSet, file: &Entry) -> Res
     if members.len() > MOST_GROUPS {
         return Err(file.fault(format!("there are more than {MOST_GROUPS} groups"), "merge some"));
     }
+    let is_known = |name: &String| {
+        members.contains_key(name) || set.groups.all.iter().any(|group| group.name == *name)
+    };
+    let mut dependencies = set.groups.all.iter().flat_map(|group| &group.dependencies.all);
+    if let Some(xml::Dependency { group }) =
+        dependencies.find(|dependency| !is_known(&dependency.group))
+    {
+        let word = format!("<dependency group=\"{group}\"");
+        return Err(file.fault_at(
+            &word,
+            format!("there is no group {group} to depend on"),
+            "check its name",
+        ));
+    }
     let groups = members.into_iter().map(|(name, members)| group(name, members, set, file));
     children.extend(in_order(groups.collect::<Result<_>>()?, file)?.into_iter().map(Node::from));
     let rule = Rule::scoring(ScoreMode::Sum, Some(total(&children)));

@@ -37,6 +37,10 @@ pub(crate) fn read(tree: &mut Tree, root: &Entry, file: &Entry) -> Result<Packag
         .filter(|set| !set.tests.all.is_empty());
     let set = set
         .ok_or_else(|| file.fault("this problem has no tests", "give it a testset named tests"))?;
+    if let Some(count) = set.test_count.filter(|&count| count != set.tests.all.len()) {
+        let message = format!("this says {count} tests, and {} are listed", set.tests.all.len());
+        return Err(file.fault_at("<test-count", message, "make them agree"));
+    }
     set.tests.all.iter().try_for_each(|_| tree.count_test(file))?;
     let mut reader = Reader { tree, root, file, problem, headers: FileSet::new() };
     reader.check_supported()?;

@@ -59,6 +59,7 @@ pub(super) struct TestSet {
     pub time_limit: f64,
     /// In bytes.
     pub memory_limit: f64,
+    pub test_count: Option<usize>,
     pub input_path_pattern: String,
     pub answer_path_pattern: String,
     pub tests: List<Test>,

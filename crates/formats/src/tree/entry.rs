@@ -156,7 +156,7 @@ impl Entry {
         self.fault_at(
             word,
             format!("this version of Assize does not support {feature}"),
-            "docs/problems.md lists what it can judge",
+            "check its spelling; docs/problems.md and docs/other-formats.md list what can be judged",
         )
     }
 

@@ -43,6 +43,21 @@ impl Listing {
             .last()
     }
 
+    /// A fault for each entry that was probably meant to have one of these names, and does not.
+    pub fn misnamed(&self, names: &[&str]) -> Vec<Diagnostic> {
+        let meant: Vec<_> = names.iter().map(|name| (gist(name), name)).collect();
+        let fault = |entry: &Entry| {
+            let own = gist(&entry.name);
+            let (_, name) = meant.iter().find(|(other, _)| *other == own)?;
+            let is_wrong = !names.iter().any(|name| entry.name.eq_ignore_ascii_case(name))
+                && self.get(name).is_none();
+            is_wrong.then(|| {
+                entry.fault(format!("this has to be named {name}, or it is not used"), "rename it")
+            })
+        };
+        self.0.iter().filter_map(fault).collect()
+    }
+
     /// A warning about a file that looks like part of a test, and will not be used.
     pub fn stray(&self, file: &Entry, answers: &[&str]) -> Option<Diagnostic> {
         let (stem, extension) = file.stem_and_extension();
@@ -68,6 +83,16 @@ impl Listing {
             None => Ok(()),
         }
     }
+}
+
+/// What is left of a name without the details that people get wrong.
+pub(crate) fn gist(name: &str) -> String {
+    let name = name.to_ascii_lowercase().replace(['-', '_', ' '], "");
+    name.trim_end_matches(".txt")
+        .replace(".yml", ".yaml")
+        .replace("s.", ".")
+        .trim_end_matches('s')
+        .to_owned()
 }
 
 /// Puts `2.in` before `10.in`: a longer run of digits is a larger number.

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use assize_model::{Diagnostic, FileId, FileSet, Files, Program};
 
 pub(crate) use self::entry::{Entry, OuterLinks};
-pub(crate) use self::listing::{Listing, full_name, natural_order};
+pub(crate) use self::listing::{Listing, full_name, gist, natural_order};
 use crate::{DiskFiles, Result};
 
 pub(crate) const MOST_ENTRIES: usize = 500_000;

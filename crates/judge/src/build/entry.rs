@@ -6,6 +6,7 @@ use std::path::Path;
 use assize_model::Diagnostic;
 
 use super::Sources;
+use crate::language::Entry;
 
 /// Whatever their extension.
 const USUAL_ENTRIES: &[&str] = &["main", "__main__", "index"];
@@ -30,6 +31,18 @@ impl Sources {
                 });
             Diagnostic::new(&self.name, message, remedy)
         })
+    }
+
+    /// Moves the start to one of `added`, the sources that a problem has brought, if that is a main program.
+    pub(super) fn start_in_driver(&mut self, added: &[String]) {
+        let driver = added
+            .iter()
+            .find(|name| is_usual_entry(name))
+            .or(added.iter().find(|name| stem(name) == "grader"));
+        if let Some(driver) = driver {
+            // On the JVM the class is found after the build, and is not the submission's to choose.
+            self.entry = (self.language.entry == Some(Entry::File)).then(|| driver.clone());
+        }
     }
 
     /// The file whose name no other has in it, and so cannot be loaded, if only one is like that.
@@ -58,7 +71,7 @@ fn stem(path: &str) -> &str {
     Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or(path)
 }
 
-pub(super) fn is_usual_entry(name: &str) -> bool {
+fn is_usual_entry(name: &str) -> bool {
     let stem = name.rsplit_once('.').map_or("", |(stem, _)| stem.trim_start_matches("src/"));
     USUAL_ENTRIES.iter().any(|usual| stem.eq_ignore_ascii_case(usual))
 }

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use assize_model::{Bytes, Definition, Diagnostic, FileSet, Files, Program, decode_text};
 
-use super::entry::is_usual_entry;
 use crate::language::{Author, Entry, SelfTest};
 use crate::{Language, Languages, Toolchain};
 
@@ -139,20 +138,18 @@ impl Sources {
             files: set.cloned().unwrap_or_default(),
             ..Program::default()
         };
+        let mut added = Vec::new();
         for (name, contents) in contents(&program, files)? {
             whole.files.retain(|own, _| {
                 !Path::new(own).starts_with(&name) && !Path::new(&name).starts_with(own)
             });
             whole.compiled.retain(|own| whole.files.contains_key(own));
-            if is_in(&self.language, &name, languages) {
-                whole.compiled.push(name.clone());
-                if is_usual_entry(&name) && self.language.entry == Some(Entry::File) {
-                    whole.entry = Some(name.clone());
-                }
-            }
+            added.extend(is_in(&self.language, &name, languages).then(|| name.clone()));
             whole.files.insert(name, contents);
         }
+        whole.compiled.extend_from_slice(&added);
         whole.decode()?;
+        whole.start_in_driver(&added);
         Ok(whole)
     }
 
@@ -283,7 +280,7 @@ fn language_of(
         [] => Err(fault("no known language has this extension".into(), languages.ids())),
         _ => {
             let ids = claims.into_keys().collect::<Vec<_>>().join(", ");
-            Err(fault("this could be in more than one language".into(), ids))
+            Err(fault(format!("this could be in more than one language: {ids}"), ids))
         }
     }
 }

@@ -78,7 +78,8 @@ impl Attempt<'_> {
             }
         }
         if ruling.verdict == Verdict::TLE && run.report.status == Status::WallLimit {
-            ruling.message += "; does it flush its output, and read each reply?";
+            ruling.message +=
+                "; does it flush its output and read each reply, and does the validator?";
         } else if ruling.verdict == Verdict::AC && !checkers.is_empty() {
             ruling = self.check_transcript(&ruling, checkers, pass, desk)?;
         }

@@ -69,27 +69,25 @@ impl<'a> Attempt<'a> {
                 }
             };
             measured.add(&run.report);
-            if let Some(most) = self.bench.definition.passes {
-                match (ruling.asks_for_more(), ruling.verdict) {
-                    (true, Verdict::AC) if number < most => {
-                        feedback = ruling.feedback;
-                        continue;
-                    }
-                    (true, Verdict::AC) => {
-                        ruling = Ruling::new(
-                            Verdict::JE,
-                            format!("the validator asks for more than {most} passes"),
-                        )
-                    }
-                    (true, _) => {
-                        ruling = Ruling::new(
-                            Verdict::JE,
-                            "the validator rejected the output, and yet wrote nextpass.in",
-                        )
-                    }
-                    (false, Verdict::AC) => {}
-                    (false, _) => ruling.message = format!("pass {number}: {}", ruling.message),
+            let most = self.bench.definition.passes;
+            let fault = match (ruling.asks_for_more(), ruling.verdict, most) {
+                (false, ..) => None,
+                (_, Verdict::AC, Some(most)) if number < most => {
+                    feedback = ruling.feedback;
+                    continue;
                 }
+                (_, Verdict::AC, Some(most)) => Some(format!("asks for more than {most} passes")),
+                (_, _, Some(_)) => {
+                    Some("rejected the output, and yet wrote nextpass.in".to_owned())
+                }
+                (_, _, None) => {
+                    Some("wrote nextpass.in, and this problem's type is not multi-pass".to_owned())
+                }
+            };
+            if let Some(fault) = fault {
+                ruling = Ruling::new(Verdict::JE, format!("the validator {fault}"));
+            } else if most.is_some() && ruling.verdict != Verdict::AC {
+                ruling.message = format!("pass {number}: {}", ruling.message);
             }
             let stderr = if ruling.verdict == Verdict::AC {
                 String::new()

@@ -53,7 +53,8 @@ impl Variables {
     }
 
     pub fn with_memory(mut self, limit: Bytes) -> Self {
-        self.set("memory_mib", (limit.0 >> 20).max(1));
+        let limit = limit.max(Bytes::mib(1));
+        self.set("memory_mib", limit.0 >> 20);
         self.set("stack_kib", limit.min(LARGEST_MANAGED_STACK).0 >> 10);
         self.set("stack_bytes", limit.min(LARGEST_MANAGED_STACK).0);
         self

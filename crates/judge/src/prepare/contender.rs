@@ -28,7 +28,9 @@ impl<'a> Contender<'a> {
                 if !languages.knows(&jury.program)
                     && definition.execution != Execution::SubmitAnswer =>
             {
-                return Ok(Err("its language is unknown".to_owned()));
+                let named =
+                    jury.program.language.as_ref().map_or(String::new(), |id| format!(" {id}"));
+                return Ok(Err(format!("its language{named} is unknown")));
             }
             Err(fault) => (bench.unbuilt(fault.message), None),
             Ok((submission, second_choice)) => match submission

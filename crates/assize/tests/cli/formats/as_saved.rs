@@ -125,3 +125,41 @@ fn too_many_tests_are_refused() {
         .judge_python("print(42)")
         .is_refused(&["problem.xml", "100000 tests"]);
 }
+
+#[test]
+fn what_is_misnamed_or_has_no_effect_is_warned_about() {
+    for (name, text, words) in [
+        ("data/secret/test-data.yml", "", "named testdata.yaml"),
+        ("input_validator/v.py", "", "named input_validators"),
+        ("testdata.yaml", "", "move it into data/"),
+        ("data/testdata.yaml", "accept_score: 5", "type: scoring"),
+        ("data/secret/empty/testdata.yaml", "", "no tests"),
+        ("graders/g.py", "print()", "grading: custom"),
+        ("domjudge-problem.ini", "time_limit = 3", "ini:1"),
+        ("submissions/loose.py", "", "not judged"),
+        ("submissions/acepted/a.py", "", "nothing about a verdict"),
+        ("submissions/submissions.yaml", "a.py: {score: 1}", "matches no submission"),
+    ] {
+        let ran = Lab::with_problem(ROOMY).add(&[(name, text)]).judge_python("print(42)");
+        assert!(
+            ran.status == 0
+                && ran.stderr.matches("warning:").count() == 1
+                && ran.stderr.contains(words),
+            "{name}: {}",
+            ran.stderr
+        );
+    }
+    let lab = Lab::new();
+    lab.add(&[("init.yaml", "")]).judge_python("").is_refused(&["named init.yml"]);
+}
+
+#[test]
+fn constants_keep_their_spelling() {
+    let constants = "name: é\nconstants:\n  a: 007\n  b: 1e9 # big\n  c: NO\n  d: {value: 1.50, tex: 0x1}\n  e: 100000000000000000000\n  f: 'q r'";
+    let lab = Lab::with_problem(&format!("{ROOMY}{constants}"));
+    lab.add(&[
+        ("submissions/accepted/a.sh", "echo '{{a}} {{b}} {{c}} {{d}} {{d.tex}} {{e}} {{f}}'"),
+        ("data/secret/1.ans", "007 1e9 NO 1.50 0x1 100000000000000000000 q r"),
+    ]);
+    lab.assize(&["judge", "--json", "problem", "problem/submissions/accepted/a.sh"]).gets("AC");
+}

@@ -134,6 +134,12 @@ fn what_cannot_be_judged_is_refused_by_name() {
     for (judging, tests, rest, words) in [
         (r#"run-count="2""#, "<test/>", "", ["problem.xml:3", "twice"]),
         ("", r#"<test group="a" points="1"/>"#, circle, ["problem.xml:6", "circle"]),
+        (
+            "",
+            r#"<test group="a" points="1"/>"#,
+            &circle.replace("group=\"a", "group=\"b"),
+            ["problem.xml:6", "no group b"],
+        ),
         ("", "<test/><test/>", "", ["problem.xml", "tests/02"]),
         ("", r#"<test points="many"/>"#, "", ["problem.xml:6", "many"]),
         ("", "<test>", "", ["problem.xml:6", "XML"]),

@@ -65,6 +65,7 @@ fn a_reference_that_fails_or_does_not_repeat_itself_changes_nothing() {
         ("print(1 // int(input()[0]))", ["on secret/2", "ZeroDivisionError"]),
         ("import os; print(os.urandom(16))", ["on secret/1", "different output"]),
         ("import time; print(int(time.time()))", ["on secret/1", "different output"]),
+        ("pass", ["prints nothing", "where it starts"]),
         ("print(", ["does not build", "SyntaxError"]),
     ] {
         lab.write("mine.py", source);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use assize_model::{Group, KnownOutput, Node, Setup, Test, Worth};
 
 use super::checking::Checking;
-use super::constants::Constants;
+
 use super::metadata::{Metadata, Version};
 use super::scoring::GroupFiles;
 use crate::tree::{Entry, Listing, Tree, Unanswered, full_name};
@@ -50,7 +50,7 @@ impl Purpose {
 struct Reader<'a> {
     tree: &'a mut Tree,
     metadata: &'a Metadata,
-    constants: Constants,
+
     checking: &'a Checking<'a>,
     data: Data,
 }
@@ -66,8 +66,7 @@ pub(super) fn read(
     let listing = tree.list_any(listing.get("data"))?;
     let setup =
         Arc::new(Setup { check: checking.check(&[], None, checking.origin)?, ..Setup::default() });
-    let mut reader =
-        Reader { tree, metadata, constants: metadata.constants(), checking, data: Data::default() };
+    let mut reader = Reader { tree, metadata, checking, data: Data::default() };
     let setup = reader.group_settings("", &listing, &setup)?;
     let mut judged = Vec::new();
     for entry in listing.entries() {
@@ -135,13 +134,14 @@ impl Reader<'_> {
         listing: &Listing,
         inherited: &Arc<Setup>,
     ) -> Result<Arc<Setup>> {
+        self.tree.warn(listing.misnamed(GROUP_FILES));
         let mut files = GROUP_FILES.iter().filter_map(|name| listing.get(name));
         let Some(file) = files.next() else { return Ok(Arc::clone(inherited)) };
         if let Some(other) = files.next() {
             let message = format!("this is not used, since {} lies beside it", file.name);
             self.tree.warn([other.fault(message, "keep one of them")]);
         }
-        let text = self.constants.text(file)?;
+        let text = self.metadata.constants.text(file)?;
         self.data.scoring.insert(name.to_owned(), (file.clone(), yaml::parse(file, &text)?));
         settings::amend(inherited, self.tree, (file, &text), self.checking)
     }
@@ -171,6 +171,13 @@ impl Reader<'_> {
                 self.tree.warn(listing.stray(entry, &["ans"]));
             }
         }
+        if let Some(file) =
+            listing.any(GROUP_FILES).filter(|_| children.is_empty() && name.contains('/'))
+        {
+            self.tree
+                .warn([file
+                    .fault("this group has no tests, and is left out", "add some, or remove it")]);
+        }
         children.sort_unstable_by(|a, b| name_of(a).cmp(name_of(b)));
         children.shrink_to_fit();
         Ok(Group::new(name, children))
@@ -197,7 +204,10 @@ impl Reader<'_> {
             Arc::make_mut(&mut setup).files = self.tree.file_set(files)?;
         }
         let is_judged = matches!(purpose, Purpose::Sample | Purpose::Secret);
-        let answer = match part("ans") {
+        // DOMjudge once called answers so.
+        let old_answer =
+            part("out").filter(|_| is_judged && self.metadata.version() == Version::Legacy);
+        let answer = match part("ans").or(old_answer) {
             None if !is_judged || self.metadata.is_conversation() => None,
             file => Some(self.tree.answer(file, || unanswered(folder, input))?),
         };

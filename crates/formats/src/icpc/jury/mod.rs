@@ -8,7 +8,7 @@ mod tags;
 
 use std::collections::BTreeMap;
 
-use assize_model::{Group, JurySubmission};
+use assize_model::{Expectation, Group, JurySubmission};
 use serde::Deserialize;
 
 use self::rules::RulesFile;
@@ -42,6 +42,13 @@ pub(super) fn read(
         .transpose()?;
     let details: BTreeMap<String, Details> =
         package.get("submissions.json").map(yaml::read).transpose()?.unwrap_or_default();
+
+    tree.warn(listing.misnamed(&["submissions.yaml"]));
+    for loose in
+        listing.entries().iter().filter(|entry| !entry.is_folder() && programs::is_program(entry))
+    {
+        tree.warn([loose.fault("this is not judged", "move it into a folder such as accepted")]);
+    }
 
     let mut submissions = Vec::new();
     for folder in listing.entries().iter().filter(|entry| entry.is_folder()) {
@@ -79,9 +86,18 @@ pub(super) fn read(
             if let Some(rules) = &rules {
                 rules.apply(&mut submission, &folder.name, &entry.name)?;
             }
+            let is_covered = rules.as_ref().is_some_and(|rules| rules.covers(&submission.path));
+            if submission.expectation == Expectation::default() && !is_covered {
+                let remedy = "docs/setters.md lists the folders that have a meaning";
+                tree.warn([folder.fault(
+                    "this name says nothing about a verdict, so nearly any will do",
+                    remedy,
+                )]);
+            }
             submissions.push(submission);
         }
     }
+    tree.warn(rules.iter().flat_map(|rules| rules.unmatched(&submissions)));
     // A model solution comes first, to be the reference where no other is named.
     submissions.sort_by_key(|one| !rules.as_ref().is_some_and(|rules| rules.is_model(&one.path)));
     Ok(submissions)

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use assize_model::{Demand, Expectation, Group, JurySubmission, Scope, Verdict};
+use assize_model::{Demand, Diagnostic, Expectation, Group, JurySubmission, Scope, Verdict};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::folders::{self, ANY};
 use super::glob::Glob;
 use crate::Result;
+use crate::icpc::metadata::language_id;
 use crate::tree::{Entry, Tree};
 use crate::yaml::{self, Number, Scalar, Several, Truth, Words};
 
@@ -55,7 +56,8 @@ impl<'a> RulesFile<'a> {
     pub fn read(tree: &mut Tree, file: &'a Entry, tests: &'a Group) -> Result<Self> {
         let mut whole = Self { file, tests, sections: Vec::new() };
         for (pattern, rules) in yaml::read::<BTreeMap<String, Option<Rules>>>(file)? {
-            let (rules, mut expectation) = (rules.unwrap_or_default(), Expectation::default());
+            let (mut rules, mut expectation) = (rules.unwrap_or_default(), Expectation::default());
+            rules.language = rules.language.as_deref().map(language_id);
             let usual = folders::permitted_and_required(&pattern).filter(|_| rules.has_verdicts());
             whole.demand(&mut expectation, &Scope::All, &rules, usual.unwrap_or((ANY, ANY)))?;
             for (part, inner) in &rules.parts {
@@ -93,10 +95,29 @@ impl<'a> RulesFile<'a> {
             .any(|section| section.pattern == folder && section.rules.has_verdicts())
     }
 
-    /// `path` is within the package.
+    /// Here and in the next, `path` is within the package.
     pub fn is_model(&self, path: &str) -> bool {
-        let path = path.split_once('/').map_or(path, |(_, rest)| rest);
-        self.matching(path).any(|section| section.rules.model_solution == Some(Truth(true)))
+        self.matching(inner(path)).any(|section| section.rules.model_solution == Some(Truth(true)))
+    }
+
+    pub fn covers(&self, path: &str) -> bool {
+        self.matching(inner(path)).any(|section| section.rules.has_verdicts())
+    }
+
+    /// A warning for each pattern that demands something, and of nobody.
+    pub fn unmatched(&self, submissions: &[JurySubmission]) -> Vec<Diagnostic> {
+        let is_idle = |section: &&Section| {
+            !section.expectation.demands.is_empty()
+                && !submissions.iter().any(|one| section.glob.matches(inner(&one.path)))
+        };
+        let warning = |Section { pattern, .. }: &Section| {
+            self.file.fault_at(
+                pattern,
+                format!("{pattern} matches no submission"),
+                "write it like accepted/a.py or */a.*",
+            )
+        };
+        self.sections.iter().filter(is_idle).map(warning).collect()
     }
 
     pub fn apply(&self, submission: &mut JurySubmission, folder: &str, name: &str) -> Result<()> {
@@ -232,6 +253,10 @@ impl<'a> RulesFile<'a> {
         };
         stated.as_ref().map_or(Ok(usual.to_vec()), |words| words.0.iter().map(verdict).collect())
     }
+}
+
+fn inner(path: &str) -> &str {
+    path.split_once('/').map_or(path, |(_, rest)| rest)
 }
 
 impl Rules {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{GroupFiles, Keys};
 use crate::Result;
-use crate::tree::Entry;
+use crate::tree::{Entry, Tree};
 use crate::yaml::{Number, Words};
 
 const USUAL_MAXIMUM: f64 = 100.0;
@@ -25,12 +25,18 @@ struct Scoring<'a> {
     files: &'a GroupFiles,
     /// For faults in a group that has no file.
     origin: &'a Entry,
+    tree: &'a mut Tree,
     /// The groups that have been dealt with, and so can be required.
     earlier: Vec<String>,
 }
 
-pub(super) fn apply(root: &mut Group, files: &GroupFiles, origin: &Entry) -> Result<()> {
-    let mut scoring = Scoring { files, origin, earlier: Vec::new() };
+pub(super) fn apply(
+    root: &mut Group,
+    files: &GroupFiles,
+    origin: &Entry,
+    tree: &mut Tree,
+) -> Result<()> {
+    let mut scoring = Scoring { files, origin, tree, earlier: Vec::new() };
     let mut max_score = Some(0.0);
     for group in root.groups_mut() {
         if group.name == "sample" {
@@ -81,11 +87,14 @@ impl Scoring<'_> {
             ));
         }
         let (groups, members) = (group.groups_mut().count(), group.children.len());
-        if groups != 0 && groups != members {
+        let loose = group.children.iter().find_map(|child| match child {
+            Node::Test(test) => Some(&test.name),
+            Node::Group(_) => None,
+        });
+        if let Some(test) = loose.filter(|_| groups != 0) {
             let message =
-                format!("{} has both groups and tests that are in none of them", group.name);
-            return Err(file
-                .fault(message, "move those tests into folders, and give each a test_group.yaml"));
+                format!("{} has groups, and the test {test} is in none of them", group.name);
+            return Err(file.fault(message, "put it in a folder that has a test_group.yaml"));
         }
         group.groups_mut().try_for_each(|inner| self.group(inner))?;
 
@@ -120,7 +129,7 @@ impl Scoring<'_> {
 
     /// `inner` is what its groups' maxima come to.
     fn check_maximum(
-        &self,
+        &mut self,
         group: &Group,
         mode: ScoreMode,
         max_score: Option<f64>,
@@ -144,6 +153,17 @@ impl Scoring<'_> {
                 ),
                 "change one of the max_score values",
             )),
+            (Some(most), Some(inner), _) if inner < tidy(most) && mode == ScoreMode::Sum => {
+                let message = format!(
+                    "the groups in {} add up to {inner}, and its maximum is {most}",
+                    group.name
+                );
+                self.tree.warn([file.fault(
+                    message,
+                    format!("change a group's max_score, or give {} its own", group.name),
+                )]);
+                Ok(())
+            }
             _ => Ok(()),
         }
     }

@@ -80,12 +80,13 @@ pub(super) fn apply(
             );
             return Err(file.fault_at(key, message, "use the scoring keys of one version"));
         }
-        (None, Some(_), true) => current::apply(root, files, origin)?,
+        (None, Some(_), true) => current::apply(root, files, origin, tree)?,
         (None, None, true) if metadata.version() != Version::Legacy => {
-            current::apply(root, files, origin)?
+            current::apply(root, files, origin, tree)?
         }
-        (_, current, _) => {
-            if let Some((file, key)) = current {
+        (_, current, is_scored) => {
+            let points = |keys: &Keys| keys.accept_score.map(|_| "accept_score");
+            if let Some((file, key)) = current.or(first(points)).filter(|_| !is_scored) {
                 let message = format!("{key} has no effect, as this problem has no scores");
                 tree.warn([file.fault_at(key, message, "put `type: scoring` in problem.yaml")]);
             }
