@@ -4,6 +4,7 @@ use std::fs::{File, Permissions};
 use std::io::{self, PipeReader, Seek, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{MemfdFlags, SealFlags};
@@ -22,6 +23,7 @@ enum Source {
     Empty,
     Copy(File),
     Pipe(PipeReader),
+    Socket(UnixStream),
 }
 
 impl Input {
@@ -45,11 +47,18 @@ impl Input {
         Self(Source::Pipe(reader))
     }
 
+    /// One end of a socket pair. The run can write to it too, apart from all that it prints, and that
+    /// does not count towards the output limit.
+    pub fn socket(end: UnixStream) -> Self {
+        Self(Source::Socket(end))
+    }
+
     pub(crate) fn into_fd(self) -> io::Result<OwnedFd> {
         match self.0 {
             Source::Empty => Spool::new("")?.input()?.into_fd(),
             Source::Copy(file) => Ok(file.into()),
             Source::Pipe(reader) => let_run_reopen(reader.into()),
+            Source::Socket(end) => Ok(end.into()),
         }
     }
 }

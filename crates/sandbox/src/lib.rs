@@ -58,7 +58,7 @@ pub use input::{Input, Spool};
 pub use launcher::init;
 pub use output::{Captured, Output};
 pub use policy::{Layer, Policy};
-pub use report::{Enforcement, Report, Status, Violation};
+pub use report::{Enforcement, Lap, Report, Status, Violation};
 pub use running::{Finished, Handle, Running};
 pub use sandbox::{Builder, Sandbox};
 pub use scratch::Scratch;

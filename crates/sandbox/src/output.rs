@@ -47,7 +47,7 @@ impl Output {
             Destination::Forward(target) => (0, Some(target)),
         };
         let (reader, writer) = io::pipe()?;
-        let captured = Captured { keep, ..Captured::default() };
+        let captured = Captured::new(keep);
         Ok((let_run_reopen(writer.into())?, Drain { pipe: Some(reader), target, captured }))
     }
 }
@@ -68,6 +68,11 @@ pub struct Captured {
 }
 
 impl Captured {
+    /// Nothing yet, of a stream that the caller drains itself. `keep` bytes of each end are kept.
+    pub fn new(keep: usize) -> Self {
+        Self { keep, ..Self::default() }
+    }
+
     /// The first bytes.
     pub fn head(&self) -> &[u8] {
         &self.head
@@ -83,7 +88,8 @@ impl Captured {
         self.total - (self.head.len() + self.tail.len()) as u64
     }
 
-    fn push(&mut self, bytes: &[u8]) {
+    /// Takes in the next bytes of the stream.
+    pub fn push(&mut self, bytes: &[u8]) {
         self.total += bytes.len() as u64;
         let (head, rest) = bytes.split_at(bytes.len().min(self.keep - self.head.len()));
         self.head.extend_from_slice(head);
@@ -171,7 +177,7 @@ mod tests {
     #[test]
     fn a_capture_keeps_both_ends_however_the_stream_is_cut() {
         for piece in 1..=10 {
-            let mut captured = Captured { keep: 3, ..Captured::default() };
+            let mut captured = Captured::new(3);
             b"0123456789".chunks(piece).for_each(|bytes| captured.push(bytes));
             assert_eq!(captured.head(), b"012");
             assert_eq!(captured.tail(), b"789");

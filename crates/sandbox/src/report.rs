@@ -27,6 +27,8 @@ pub struct Report {
     pub queued_time: Duration,
     /// The most memory that was in use at once.
     pub memory_bytes: u64,
+    /// The parts that [`Handle::lap`](crate::Handle::lap) has cut the run into, the last included.
+    pub laps: Vec<Lap>,
     /// When the run ended.
     pub ended_at: Instant,
     /// What confined the run.
@@ -38,6 +40,18 @@ impl Report {
     pub fn success(&self) -> bool {
         self.status == Status::Exited && self.exit_code == Some(0)
     }
+}
+
+/// What one part of a run used.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Lap {
+    /// Its CPU time.
+    pub cpu_time: Duration,
+    /// Its wall time.
+    pub wall_time: Duration,
+    /// The run's peak memory up to its end.
+    pub memory_bytes: u64,
 }
 
 /// Why a run ended. A run that exits by itself after passing a limit has that limit's status.

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::os::unix::net::UnixStream;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::error::{Result, Step};
 use crate::output::Streams;
@@ -57,6 +57,12 @@ impl Handle {
     /// the end of that input, and however slowly it is scheduled.
     pub fn kill_when_starved(&self) {
         self.send(&Request::KillWhenStarved);
+    }
+
+    /// Begins a new [`Lap`](crate::Lap), with these limits in place of what is left of the old ones.
+    /// So a run that serves one request after another has limits for each.
+    pub fn lap(&self, cpu_time: Duration, wall_time: Duration) {
+        self.send(&Request::Lap { cpu_time, wall_time });
     }
 
     fn send(&self, request: &Request) {
@@ -113,6 +119,7 @@ impl Running {
             wall_time: outcome.wall_time,
             queued_time: outcome.queued_time,
             memory_bytes: outcome.memory,
+            laps: outcome.laps,
             ended_at: Instant::now() - sys::monotonic_time().saturating_sub(outcome.ended_at),
             enforcement: self.enforcement,
         };

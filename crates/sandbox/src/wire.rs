@@ -22,7 +22,7 @@ use crate::accounting::Source;
 use crate::backend::Outsider;
 use crate::gift::Gift;
 use crate::policy::{Connections, Files, Limits};
-use crate::{Attempt, Backend, Status};
+use crate::{Attempt, Backend, Lap, Status};
 
 /// The first message. The launcher answers with a `Result<()>`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -53,6 +53,10 @@ pub(crate) enum Request {
     Run(Box<Job>),
     Kill,
     KillWhenStarved,
+    Lap {
+        cpu_time: Duration,
+        wall_time: Duration,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -85,6 +89,7 @@ pub(crate) struct Outcome {
     pub wall_time: Duration,
     pub queued_time: Duration,
     pub memory: u64,
+    pub laps: Vec<Lap>,
     /// On the monotonic clock, which both processes share.
     pub ended_at: Duration,
     pub attempts: Vec<Attempt>,

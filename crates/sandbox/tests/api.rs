@@ -4,8 +4,9 @@
 
 use std::fs;
 use std::io::{self, Read, Write};
+use std::os::unix::net::UnixStream;
 use std::path::Path;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use assize_sandbox::{Command, ErrorKind, Finished, Input, Output, Policy, Sandbox, Status};
 
@@ -42,6 +43,22 @@ fn a_handle_ends_its_own_run_and_no_later_one() {
     handle.kill();
     let report = second.wait().unwrap().report;
     assert!(report.success() && (began..Instant::now()).contains(&report.ended_at));
+}
+
+#[test]
+fn a_lap_has_limits_and_figures_of_its_own() {
+    let ((mut ours, theirs), hour) = (UnixStream::pair().unwrap(), Duration::from_secs(3600));
+    let script = "echo ready >&0; read go; i=0; while [ $((i += 1)) -lt 30000000 ]; do :; done";
+    let running = sandbox()
+        .spawn(&policy().cpu_time(hour), shell(script).stdin(Input::socket(theirs)))
+        .unwrap();
+    ours.read_exact(&mut [0; 6]).unwrap();
+    running.handle().lap(Duration::from_millis(50), hour);
+    ours.write_all(b"go\n").unwrap();
+    let report = running.wait().unwrap().report;
+    assert_eq!((&report.status, report.laps.len()), (&Status::TimeLimit, 2));
+    assert!(report.laps[1].cpu_time >= Duration::from_millis(50));
+    assert_eq!(report.laps[0].cpu_time + report.laps[1].cpu_time, report.cpu_time);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::mediator::Mediator;
 use crate::procfs::Task;
 use crate::sys::monotonic_time;
 use crate::wire::{self, Outcome, Request};
-use crate::{Status, Violation};
+use crate::{Lap, Status, Violation};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
 /// How often a scratch folder on the host is measured.
@@ -36,6 +36,9 @@ pub(super) struct Supervisor<'a> {
     /// The peak of what no cgroup limits: a scratch folder on disk, with the largest process.
     scratch_memory: u64,
     scratch_overflowed: bool,
+    laps: Vec<Lap>,
+    /// The CPU and wall time at which the current lap began.
+    lap_start: (Duration, Duration),
 }
 
 impl<'a> Supervisor<'a> {
@@ -55,6 +58,8 @@ impl<'a> Supervisor<'a> {
             system_time: Duration::ZERO,
             scratch_memory: 0,
             scratch_overflowed: false,
+            laps: Vec::new(),
+            lap_start: Default::default(),
         }
     }
 
@@ -74,6 +79,7 @@ impl<'a> Supervisor<'a> {
         self.system_time = self.system_time.max(exit.system_time);
         let usage = self.meter.total(&last, &exit)?;
         let usage = self.adjust(usage, &last);
+        self.end_lap(usage, wall_time);
 
         let status = match stopped_for {
             Some(forbidden @ Status::Forbidden(_)) => forbidden,
@@ -93,6 +99,7 @@ impl<'a> Supervisor<'a> {
             wall_time,
             queued_time,
             memory: usage.memory,
+            laps: self.laps,
             ended_at,
             attempts: self.mediator.into_attempts(),
             scratch: self.tree.site.scratch.path.clone(),
@@ -115,23 +122,38 @@ impl<'a> Supervisor<'a> {
                 }
                 None => {}
             }
-            if has_request {
-                // A closed socket means that the caller has gone.
-                let Ok((Request::KillWhenStarved, _)) = wire::receive(self.socket) else {
-                    return Ok(Some(Status::Killed));
-                };
-                self.kill_when_starved = true;
-            } else if woke_at < next_check {
+            if !has_request && woke_at < next_check {
                 continue;
             }
 
             let usage = self.sample()?;
             let elapsed = monotonic_time().saturating_sub(self.tree.started_at());
+            match has_request.then(|| wire::receive(self.socket)) {
+                None => {}
+                Some(Ok((Request::KillWhenStarved, _))) => self.kill_when_starved = true,
+                Some(Ok((Request::Lap { cpu_time, wall_time }, _))) => {
+                    self.end_lap(usage, elapsed);
+                    self.tree.limits.cpu_time = usage.cpu_time.saturating_add(cpu_time);
+                    self.tree.limits.wall_time = elapsed.saturating_add(wall_time);
+                }
+                // A closed socket means that the caller has gone.
+                Some(_) => return Ok(Some(Status::Killed)),
+            }
             if let Some(status) = self.reason_to_stop(usage, elapsed) {
                 return Ok(Some(status));
             }
             next_check = monotonic_time() + self.pause(elapsed, usage.cpu_time);
         }
+    }
+
+    fn end_lap(&mut self, usage: Usage, elapsed: Duration) {
+        let (cpu_time, wall_time) =
+            std::mem::replace(&mut self.lap_start, (usage.cpu_time, elapsed));
+        self.laps.push(Lap {
+            cpu_time: usage.cpu_time.saturating_sub(cpu_time),
+            wall_time: elapsed.saturating_sub(wall_time),
+            memory_bytes: usage.memory,
+        });
     }
 
     fn mediate(&mut self, event: Event, woke_at: Duration) -> Result<Option<Violation>> {
