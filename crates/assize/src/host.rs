@@ -1,5 +1,6 @@
 //! This machine as the operator has set it up: settings, folders, the sandbox and the engine.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -10,7 +11,7 @@ use assize_model::{Diagnostic, Permissions};
 use assize_sandbox::{Accounting, Backend, Builder, Sandbox};
 use clap::ValueEnum;
 use etcetera::BaseStrategy;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use crate::failure::{Failure, Result};
 use crate::time_factors::{self, TimeFactor};
@@ -37,6 +38,16 @@ pub struct Settings {
     #[arg(value_delimiter = ',', value_parser = time_factors::parse)]
     #[serde(default, deserialize_with = "time_factors::from_table")]
     time_factors: Vec<TimeFactor>,
+    /// A folder of Python packages or jars that problems may name, as in numpy=/opt/numpy
+    #[arg(
+        long = "environment",
+        global = true,
+        env = "ASSIZE_ENVIRONMENTS",
+        value_name = "NAME=FOLDER"
+    )]
+    #[arg(value_delimiter = ',', value_parser = parse_environment)]
+    #[serde(default, deserialize_with = "pairs")]
+    environments: Vec<(String, PathBuf)>,
     /// The ceiling for problems. Commands that judge have a flag for it.
     #[arg(skip)]
     policy: Option<PathBuf>,
@@ -76,13 +87,17 @@ impl Host {
         // A user who was switched to without a login has another's home folder, and cannot enter it.
         let config = config.filter(|folder| folder.exists());
         let file = config.as_deref().map(read_config).transpose()?.unwrap_or_default();
+        let beside_config = |path: PathBuf| config.as_deref().unwrap_or("".as_ref()).join(path);
+        let environments =
+            file.environments.into_iter().map(|(name, path)| (name, beside_config(path)));
         let settings = Settings {
+            environments: environments.chain(flags.environments).collect(),
             backend: flags.backend.or(file.backend),
             accounting: flags.accounting.or(file.accounting),
             cgroup: flags.cgroup.or(file.cgroup),
             jobs: flags.jobs.or(file.jobs),
             time_factors: [file.time_factors, flags.time_factors].concat(),
-            policy: file.policy.zip(config.as_ref()).map(|(policy, folder)| folder.join(policy)),
+            policy: file.policy.map(beside_config),
         };
         Ok(Self { settings, config, cache, sandbox: OnceLock::new() })
     }
@@ -164,10 +179,23 @@ impl Host {
             cache: self.cache.clone(),
             secrets,
             ceiling,
+            environments: self.settings.environments.iter().cloned().collect(),
             time_factors: time_factors::settle(&self.settings.time_factors, &languages)?,
         };
         Ok(Engine::new(self.sandbox()?.clone(), languages, Arc::clone(workspace), settings))
     }
+}
+
+fn parse_environment(text: &str) -> std::result::Result<(String, PathBuf), &'static str> {
+    let (name, folder) =
+        text.split_once('=').ok_or("expected a name and a folder, as in numpy=/opt/numpy")?;
+    Ok((name.trim().to_owned(), folder.into()))
+}
+
+fn pairs<'de, D: Deserializer<'de>>(
+    table: D,
+) -> std::result::Result<Vec<(String, PathBuf)>, D::Error> {
+    BTreeMap::deserialize(table).map(Vec::from_iter)
 }
 
 fn read_config(folder: &Path) -> std::result::Result<Settings, Diagnostic> {

@@ -13,7 +13,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{answers, doctor, judge, languages, new, run, verify};
+use crate::commands::{
+    answers, doctor, grade, judge, languages, new, run, starter, tricks, verify,
+};
 use crate::host::Host;
 
 /// An online judge and autograder that runs strangers' code in a fast sandbox
@@ -30,12 +32,18 @@ struct Cli {
 enum Command {
     /// Judge one submission against one problem
     Judge(judge::Args),
+    /// Judge a whole class's work, and write a gradebook and feedback
+    Grade(grade::Args),
     /// Check problems: their inputs, their jury's submissions and their time limits
     Verify(verify::Args),
     /// Write a problem's answers by running its reference solution
     Answers(answers::Args),
     /// Make a working problem to start from
     New(new::Args),
+    /// Write a function problem's starter code
+    Starter(starter::Args),
+    /// Show three tricks that fool a naive grader, and not Assize
+    Tricks(tricks::Args),
     /// Run any command in the sandbox
     Run(run::Args),
     /// List the languages, and whether they are installed
@@ -55,6 +63,9 @@ fn main() -> ExitCode {
         Command::Judge(args) => host.and_then(|host| judge::main(&args, &host)),
         Command::Verify(args) => host.and_then(|host| verify::main(&args, &host)),
         Command::Answers(args) => host.and_then(|host| answers::main(&args, &host)),
+        Command::Grade(args) => host.and_then(|host| grade::main(&args, &host)),
+        Command::Starter(args) => host.and_then(|host| starter::main(&args, &host)),
+        Command::Tricks(args) => host.and_then(|host| tricks::main(&args, &host)),
         Command::New(args) => new::main(&args),
         Command::Misbehave(attempt) => Ok(doctor::misbehave::main(&attempt)),
         Command::Run(args) => run::main(&args, host),

@@ -11,16 +11,16 @@ use zip::ZipArchive;
 use crate::Result;
 use crate::tree::{DEEPEST, Entry, MOST_ENTRIES, OuterLinks};
 
-const LARGEST_UNPACKED: Bytes = Bytes::mib(4096);
+pub(crate) const LARGEST: Bytes = Bytes::mib(4096);
 const LONGEST_LINK: u64 = 4096;
 
 /// Unpacks into `folder`, which must be empty, and returns it under the zip's name. No link may be
 /// followed out of it.
-pub(crate) fn unpack(zip: &Entry, folder: &Path) -> Result<Entry> {
+pub(crate) fn unpack(zip: &Entry, folder: &Path, largest: Bytes) -> Result<Entry> {
     let damaged = |cause: &dyn std::fmt::Display| {
         zip.fault(
             format!("this zip cannot be unpacked: {cause}"),
-            "name a problem's folder, or zip that folder again without a password",
+            "name the folder itself, or zip it again without a password",
         )
     };
     let mut magic = [0; 2];
@@ -30,7 +30,7 @@ pub(crate) fn unpack(zip: &Entry, folder: &Path) -> Result<Entry> {
     }
     let mut archive = ZipArchive::new(BufReader::new(zip.open()?)).map_err(|e| damaged(&e))?;
     let members = list(&mut archive).map_err(|e| damaged(&e))?;
-    check_size(zip, &members)?;
+    check_size(zip, &members, largest)?;
     let mut planned = Vec::new();
     for (index, member) in members.iter().enumerate() {
         let path = relative_path(&member.name).ok_or_else(|| escapes(zip, &member.name))?;
@@ -67,7 +67,7 @@ fn list(archive: &mut ZipArchive<BufReader<File>>) -> zip::result::ZipResult<Vec
     (0..count).map(member).collect()
 }
 
-fn check_size(zip: &Entry, members: &[Member]) -> Result<()> {
+fn check_size(zip: &Entry, members: &[Member], largest: Bytes) -> Result<()> {
     let size = members.iter().fold(0, |sum: u64, member| sum.saturating_add(member.size));
     let folders = members.iter().flat_map(|member| {
         member.name.match_indices('/').take(DEEPEST).map(|(end, _)| &member.name[..end])
@@ -76,8 +76,8 @@ fn check_size(zip: &Entry, members: &[Member]) -> Result<()> {
         format!("{DEEPEST} nested folders")
     } else if members.len() + folders.collect::<HashSet<_>>().len() > MOST_ENTRIES {
         format!("{MOST_ENTRIES} files")
-    } else if size > LARGEST_UNPACKED.0 {
-        LARGEST_UNPACKED.to_string()
+    } else if size > largest.0 {
+        largest.to_string()
     } else {
         return Ok(());
     };
@@ -88,7 +88,7 @@ fn check_size(zip: &Entry, members: &[Member]) -> Result<()> {
 fn escapes(zip: &Entry, name: &str) -> assize_model::Diagnostic {
     zip.fault(
         format!("the entry {name:?} would be unpacked outside the zip's folder"),
-        "zip the problem's folder again, with relative paths",
+        "zip the folder again, with relative paths",
     )
 }
 

@@ -1,10 +1,12 @@
-//! Outside files, to and from the model: problem packages, policies, submissions and results.
+//! Outside files, to and from the model: problem packages, policies, submissions, class exports and
+//! results.
 //!
 //! This crate is internal to Assize, and its API may change in any release.
 
 #![forbid(unsafe_code)]
 
 mod archive;
+mod class;
 mod contest;
 mod disk;
 mod dmoj;
@@ -20,11 +22,15 @@ mod submission;
 mod tree;
 mod yaml;
 
+pub use class::{Student, read_class};
 pub use contest::find_problems;
 pub use disk::DiskFiles;
 pub use package::{Loaded, read_package, read_package_for_answers};
 pub use policy::{PolicyFile, policy_toml, read_policy};
-pub use results::{judgement_json, verification_json};
+pub use results::{
+    GradebookRow, UNPROTECTED, feedback_text, gradebook_csv, gradescope_json, gradescope_refusal,
+    judgement_json, verification_json,
+};
 pub use submission::read_submission;
 
 type Result<T> = std::result::Result<T, assize_model::Diagnostic>;

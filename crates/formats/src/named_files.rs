@@ -6,7 +6,11 @@ use crate::Result;
 use crate::tree::Entry;
 
 /// `origin` is the file that gives the names.
-pub(crate) fn check(files: NamedFiles, execution: Execution, origin: &Entry) -> Result<NamedFiles> {
+pub(crate) fn check(
+    files: NamedFiles,
+    execution: &Execution,
+    origin: &Entry,
+) -> Result<NamedFiles> {
     for name in files.input.iter().chain(&files.output) {
         let is_plain = (1..256).contains(&name.len())
             && !name.starts_with('.')
@@ -16,7 +20,7 @@ pub(crate) fn check(files: NamedFiles, execution: Execution, origin: &Entry) -> 
                 format!("{name:?} cannot be the name of a program's file"),
                 "use a plain name, such as cows.in",
             )
-        } else if execution != Execution::Batch {
+        } else if *execution != Execution::Batch {
             (
                 "an interactive or submit-answer problem cannot have named files".to_owned(),
                 "remove their names",

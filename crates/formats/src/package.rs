@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use assize_model::{Diagnostic, FileId, JurySubmission, Package, Program};
+use assize_model::{Diagnostic, Execution, FileId, JurySubmission, Package, Program};
 
 use crate::extras::{self, Extras};
 use crate::tree::{Entry, Listing, OuterLinks, Tree, Unanswered};
@@ -42,8 +42,11 @@ impl Loaded {
     /// Refuses a submission that brings the tests along, as a link among its files could.
     pub fn check_is_apart(&self, submission: &Program, its_files: &DiskFiles) -> Result<()> {
         let tests = self.package.definition.root.tests();
-        let data: HashSet<_> =
+        let mut data: HashSet<_> =
             tests.iter().flat_map(|test| [Some(test.input), test.answer]).flatten().collect();
+        if let Execution::Suite(suite) = &self.package.definition.execution {
+            data.extend(suite.files.values().filter(|_| suite.is_bridged()));
+        }
         let is_secret = |path: PathBuf| {
             path == self.real || self.files.id(&path).is_some_and(|id| data.contains(&id))
         };
@@ -106,7 +109,7 @@ pub fn read_package_for_answers(path: &Path, scratch: &Path) -> Result<Loaded> {
     let mut tree = Tree::new(&folder("made")?);
     if zipped {
         let name = root.stem_and_extension().0.into();
-        root = archive::unpack(&root, &folder("package")?)?;
+        root = archive::unpack(&root, &folder("package")?, archive::LARGEST)?;
         root.name = name;
     }
     let mut listing = tree.list(&root)?;
@@ -145,13 +148,18 @@ fn read_contents(
     }
     let extras =
         listing.get(extras::NAME).map(|file| Ok((Extras::read(file)?, file))).transpose()?;
-    let mut package = match (listing.get(polygon::NAME), listing.get(dmoj::NAME)) {
-        _ if listing.get(icpc::NAME).is_some() => icpc::read(tree, root, listing)?,
-        (Some(file), _) => polygon::read(tree, root, file)?,
-        (_, Some(file)) => dmoj::read(tree, root, listing, file, scratch)?,
-        _ if icpc::has_its_data(tree, listing)? => icpc::read(tree, root, listing)?,
-        _ => plain::read(tree, root, listing)?,
-    };
+    let own = extras
+        .as_ref()
+        .map(|(extras, file)| extras.own_package(tree, root, listing, file, scratch));
+    let mut package =
+        match (own.transpose()?.flatten(), listing.get(polygon::NAME), listing.get(dmoj::NAME)) {
+            (Some(own), ..) => own,
+            _ if listing.get(icpc::NAME).is_some() => icpc::read(tree, root, listing)?,
+            (_, Some(file), _) => polygon::read(tree, root, file)?,
+            (.., Some(file)) => dmoj::read(tree, root, listing, file, scratch)?,
+            _ if icpc::has_its_data(tree, listing)? => icpc::read(tree, root, listing)?,
+            _ => plain::read(tree, root, listing)?,
+        };
     if let Some((extras, file)) = extras {
         extras.add_to(&mut package, tree, root, file)?;
     }

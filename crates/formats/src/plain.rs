@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
-use assize_model::{Definition, Group, Jury, Node, Package, Setup, Test, Timing, Worth};
+use assize_model::{Definition, Group, Jury, Node, Package, Setup, Test, Timing, Visibility};
 
 use crate::tree::{Entry, Listing, Tree, full_name, natural_order};
 use crate::{Result, icpc};
+
+/// A test with one of these in its path is hidden.
+const SECRET: &[&str] = &["secret", "hidden", "private"];
 
 pub(crate) fn read(tree: &mut Tree, root: &Entry, listing: &Listing) -> Result<Package> {
     if let Some(folder) = listing.any(&["output_validator", "output_validators"]) {
@@ -59,13 +62,13 @@ fn group(
             tree.count_test(entry)?;
             listing.check_unique(entry)?;
             let answer = listing.find(stem, "ans").or(listing.find(stem, "out"));
-            children.push(Node::Test(Test {
-                name: full_name(&name, stem),
-                input: tree.id(entry)?,
-                answer: Some(tree.answer(answer, || icpc::unanswered(folder, entry))?),
-                worth: Worth::default(),
-                setup: Arc::clone(setup),
-            }));
+            let input = tree.id(entry)?;
+            let answer = tree.answer(answer, || icpc::unanswered(folder, entry))?;
+            let test = Test::new(full_name(&name, stem), input, Some(answer), Arc::clone(setup));
+            let path = test.name.to_ascii_lowercase();
+            let is_secret = SECRET.iter().any(|word| path.contains(word));
+            let visibility = if is_secret { Visibility::Hidden } else { Visibility::Visible };
+            children.push(Node::Test(Test { visibility, ..test }));
         } else {
             tree.warn(listing.stray(entry, &["ans", "out"]));
         }

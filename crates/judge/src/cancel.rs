@@ -30,6 +30,11 @@ impl Cancel {
         hooks.into_values().for_each(|hook| hook());
     }
 
+    /// Whether it has been thrown.
+    pub fn is_cancelled(&self) -> bool {
+        self.check().is_err()
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         if self.state().cancelled { Err(Error::Cancelled) } else { Ok(()) }
     }

@@ -46,6 +46,8 @@ pub struct Settings {
     pub ceiling: Permissions,
     /// What time limits are multiplied by, for some languages' ids.
     pub time_factors: BTreeMap<String, f64>,
+    /// The folders of libraries that problems may name.
+    pub environments: BTreeMap<String, PathBuf>,
 }
 
 /// What the caller keeps of one piece of work: a way to stop it, and a way to follow it.
@@ -90,6 +92,11 @@ impl Engine {
         let mut trial = tools.and(trial)?;
         let limit = self.time_limit(problem, submission);
         trial.judge(limit, limit, extent, job.events)
+    }
+
+    /// The languages that it was made with.
+    pub fn languages(&self) -> &Languages {
+        &self.languages
     }
 
     /// The problem's time limit, times the factor of the submission's language.

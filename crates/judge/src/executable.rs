@@ -12,10 +12,11 @@ use tempfile::TempDir;
 use crate::error::{Doing, Error, Result};
 use crate::failure::{captured_text, failure, passed_memory_limit};
 use crate::language::Variables;
+use crate::libraries::Libraries;
 use crate::{Language, Permit, run};
 
 /// How much of each end of standard error is kept.
-const STDERR_KEPT: usize = 4 << 10;
+pub(crate) const STDERR_KEPT: usize = 4 << 10;
 /// With less, a program would fail to start, and that would look like our fault.
 const SMALLEST_MEMORY: Bytes = Bytes::mib(1);
 const SMALLEST_SCRATCH: Bytes = Bytes::mib(64);
@@ -33,8 +34,11 @@ pub(crate) struct Executable {
     pub variables: Variables,
     /// What it may read, without limits.
     pub grants: Policy,
+    pub libraries: Libraries,
     /// What a problem or an operator adds to its language's variables.
     pub env: BTreeMap<String, String>,
+    /// What its harness is told.
+    pub args: Vec<String>,
     /// A folder, and the files in it that it may look for in its current one.
     pub own_files: (PathBuf, Vec<PathBuf>),
     /// Holds its sources and what was built from them.
@@ -47,7 +51,8 @@ impl Executable {
         let permissions = &permit.permissions;
         if let (Some(_), Ok(toolchain)) = (permissions.child_programs(), self.language.toolchain())
         {
-            self.grants = toolchain.grant(Policy::system()).read(self.folder.path());
+            self.grants =
+                self.libraries.grant(toolchain.grant(Policy::system())).read(self.folder.path());
         }
         // A link in a shared folder could redirect what another submission is granted there.
         self.grants = permit.apply(self.grants).symbolic_links(permissions.write.is_empty());
@@ -56,10 +61,15 @@ impl Executable {
             self.grants = self.grants.tasks(tasks.saturating_add(self.language.run.threads));
         }
         let reaches_out = permissions.child_programs().is_some() || !permissions.connect.is_empty();
-        if reaches_out || permissions.paths().next().is_some() || uses_files {
+        if reaches_out
+            || permissions.paths().next().is_some()
+            || uses_files
+            || !self.libraries.folders.is_empty()
+        {
             self.variables.unset(STREAMS_ONLY);
         }
-        Self { env: permissions.env.clone(), ..self }
+        self.env.extend(permissions.env.clone());
+        self
     }
 
     pub fn policy(&self, limits: Resources) -> Policy {
@@ -76,7 +86,7 @@ impl Executable {
         let command = self.language.command(&run.command, &run.env, &variables)?;
         let command =
             self.env.iter().fold(command, |command, (name, value)| command.env(name, value));
-        Ok(command.stderr(Output::capture(STDERR_KEPT)))
+        Ok(command.args(&self.args).stderr(Output::capture(STDERR_KEPT)))
     }
 
     /// Has `command` start in its scratch folder, with copies of the files that it may look for there.

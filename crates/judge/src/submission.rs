@@ -5,15 +5,18 @@ use std::collections::BTreeMap;
 use assize_model::{Definition, Diagnostic, Execution, Files, Program, decode_text};
 
 use crate::build::contents;
-use crate::{Languages, Sources};
+use crate::{Languages, Sources, suite};
 
 /// A submission that has been read and checked.
 #[derive(Debug, Clone)]
+#[expect(clippy::large_enum_variant, reason = "nearly all are programs")]
 pub enum Submission {
     /// Source code.
     Program(Sources),
     /// The output for each test, by the test's name.
     Outputs(BTreeMap<String, Vec<u8>>),
+    /// Files of any kind, for a suite that builds them itself.
+    Files(BTreeMap<String, Vec<u8>>),
 }
 
 impl Submission {
@@ -24,7 +27,13 @@ impl Submission {
         languages: &Languages,
         problem: &Definition,
     ) -> Result<Self, Diagnostic> {
-        match problem.execution {
+        match &problem.execution {
+            Execution::Suite(suite) => suite::read(suite, program, files, languages),
+            Execution::Function(function) => {
+                let mut sources = Sources::read_called(program, files, languages)?;
+                sources.start_at_definition(&function.signatures[0].name);
+                Ok(Self::Program(sources))
+            }
             Execution::SubmitAnswer => outputs(program, files, problem).map(Self::Outputs),
             _ => Sources::read(program, files, languages).map(Self::Program),
         }
@@ -39,7 +48,9 @@ impl Submission {
         languages: &Languages,
         problem: &Definition,
     ) -> Result<(Self, Option<Self>), Diagnostic> {
-        if problem.execution == Execution::SubmitAnswer && !languages.knows(program) {
+        if problem.execution.shares_runs() {
+            return Ok((Self::read(program, files, languages, problem)?, None));
+        } else if problem.execution == Execution::SubmitAnswer && !languages.knows(program) {
             return Ok((Self::Outputs(outputs(program, files, problem)?), None));
         }
         let sources = Sources::read_from_jury(program, files, languages)?;
@@ -56,7 +67,7 @@ impl Submission {
     pub fn sources(&self) -> Option<&Sources> {
         match self {
             Self::Program(sources) => Some(sources),
-            Self::Outputs(_) => None,
+            Self::Outputs(_) | Self::Files(_) => None,
         }
     }
 

@@ -5,16 +5,19 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use assize_model::{Bytes, Examiner, Extent, Grade, Judgement, Outcome, Test, TestResult, Verdict};
+use assize_model::{
+    Bytes, Examiner, Execution, Extent, Grade, Judgement, Outcome, Test, TestResult, Verdict,
+};
 
 use crate::bench::Bench;
-use crate::build::Role;
+use crate::build::{Build, Role};
 use crate::check::Desk;
 use crate::error::{Error, Result};
 use crate::executable::Executable;
 use crate::execute::{Attempt, Measured};
 use crate::schedule::Ahead;
-use crate::{Cancel, Event, Submission};
+use crate::suite::Candidate;
+use crate::{Cancel, Event, Sources, Submission, function};
 
 pub(crate) struct Trial<'a> {
     pub bench: &'a Bench<'a>,
@@ -23,6 +26,8 @@ pub(crate) struct Trial<'a> {
     pub compile_output: String,
     pub time_factor: f64,
     pub memory: Bytes,
+    /// Its sources, while their build is put off.
+    deferred: Option<Sources>,
     /// By the number of the test.
     measured: Vec<Option<Measured>>,
 }
@@ -30,44 +35,65 @@ pub(crate) struct Trial<'a> {
 pub(crate) enum Entrant {
     Unbuilt,
     Program(Box<Executable>),
+    Suite(Box<Candidate>),
     Outputs(BTreeMap<String, Vec<u8>>),
 }
 
 impl Bench<'_> {
     /// Builds a submission, with the files that the problem adds to it.
     pub fn enter(&self, submission: &Submission) -> Result<Trial<'_>> {
-        let sources = match submission {
-            Submission::Program(sources) => sources,
-            Submission::Outputs(outputs) => {
-                return Ok(Trial {
-                    entrant: Entrant::Outputs(outputs.clone()),
-                    ..self.unbuilt(String::new())
-                });
-            }
-        };
         let Self { engine, definition, .. } = self;
         let mut trial = self.unbuilt(String::new());
-        (trial.language, trial.time_factor) =
-            (Some(sources.language.id.clone()), engine.time_factor(&sources.language));
-        if let Some(limit) = definition.limits.code.filter(|&limit| sources.size() > limit) {
+        let mut sources = match submission {
+            Submission::Outputs(outputs) => {
+                return Ok(Trial { entrant: Entrant::Outputs(outputs.clone()), ..trial });
+            }
+            Submission::Files(files) => {
+                Sources { files: files.clone(), ..Sources::empty("", &engine.languages.scripts) }
+            }
+            Submission::Program(sources) => {
+                (trial.language, trial.time_factor) =
+                    (Some(sources.language.id.clone()), engine.time_factor(&sources.language));
+                sources.with_included(&definition.included, self.files, &engine.languages)?
+            }
+        };
+        let size = submission.sources().map_or(Bytes(0), Sources::size);
+        if let Some(limit) = definition.limits.code.filter(|&limit| size > limit) {
             trial.compile_output =
                 format!("The source is larger than this problem's limit of {limit}.\n");
             return Ok(trial);
         }
-        let mut sources =
-            sources.with_included(&definition.included, self.files, &engine.languages)?;
         sources.flags.extend_from_slice(&definition.flags);
-        sources.unbuffered = definition.unbuffered;
-        let build = engine.build(&sources, Role::Submission, &definition.limits, self.cancel)?;
+        (sources.unbuffered, sources.libraries) =
+            (definition.unbuffered, engine.libraries(definition)?);
+        (trial.entrant, trial.compile_output) = match &definition.execution {
+            Execution::Suite(suite) => self.enter_suite(suite, sources)?,
+            execution => {
+                if let Execution::Function(_) = execution {
+                    function::attach(definition, &mut sources)?;
+                }
+                let Build { executable, output } = self.build(&sources)?;
+                trial.deferred = sources.harness.defers_build.then_some(sources);
+                (
+                    executable.map_or(Entrant::Unbuilt, |built| Entrant::Program(built.into())),
+                    output,
+                )
+            }
+        };
+        Ok(trial)
+    }
+
+    /// Builds it with what the problem has asked for.
+    pub fn build(&self, sources: &Sources) -> Result<Build> {
+        let definition = self.definition;
+        let build =
+            self.engine.build(sources, Role::Submission, &definition.limits, self.cancel)?;
         let uses_files = definition.files != Default::default()
+            || definition.execution.shares_runs()
             || self.tests.iter().any(|test| !test.setup.files.is_empty());
-        let entrant = build
-            .executable
-            .map(|built| Entrant::Program(built.permitted(&self.permit, uses_files).into()));
-        Ok(Trial {
-            entrant: entrant.unwrap_or(Entrant::Unbuilt),
-            compile_output: build.output,
-            ..trial
+        Ok(Build {
+            executable: build.executable.map(|built| built.permitted(&self.permit, uses_files)),
+            ..build
         })
     }
 
@@ -81,6 +107,7 @@ impl Bench<'_> {
             compile_output,
             time_factor: 1.0,
             memory,
+            deferred: None,
             measured: Vec::new(),
         }
     }
@@ -95,6 +122,7 @@ impl Trial<'_> {
         extent: Extent,
         events: &(dyn Fn(Event) + Sync),
     ) -> Result<Judgement> {
+        self.build_if_all_fail(patience)?;
         let (bench, root) = (self.bench, &self.bench.definition.root);
         let unbuilt =
             Judgement::unbuilt(root, self.language.clone(), limit, self.compile_output.clone());
@@ -105,6 +133,19 @@ impl Trial<'_> {
         self.read(&bench.originals, patience, |take| {
             unbuilt.tally(root, extent, &mut Examination { bench, take, limit, events })
         })
+    }
+
+    /// A build that was put off decides between `RTE` on every test and `CE`.
+    fn build_if_all_fail(&mut self, limit: Duration) -> Result<()> {
+        let Some(mut sources) = self.deferred.take() else { return Ok(()) };
+        self.read(&self.bench.originals, limit, |_| Ok(()))?;
+        if self.measured.iter().flatten().all(|test| test.outcome.verdict == Verdict::RTE) {
+            sources.harness.defers_build = false;
+            if let Build { executable: None, output } = self.bench.build(&sources)? {
+                (self.entrant, self.compile_output) = (Entrant::Unbuilt, output);
+            }
+        }
+        Ok(())
     }
 
     /// Runs the tests with these numbers, for as long as `goes_on`.
@@ -129,13 +170,19 @@ impl Trial<'_> {
         &mut self,
         order: &[usize],
         limit: Duration,
-        reader: impl FnOnce(&mut dyn FnMut(usize) -> Result<Measured>) -> R,
-    ) -> R {
+        reader: impl FnOnce(&mut dyn FnMut(usize) -> Result<Measured>) -> Result<R>,
+    ) -> Result<R> {
         let Self { bench, entrant, memory, measured, .. } = self;
         measured.resize(bench.tests.len(), None);
         measured
             .iter_mut()
             .for_each(|known| drop(known.take_if(|known| known.was_cut_short(limit))));
+        if bench.definition.execution.shares_runs() {
+            let missing = order.iter().copied().filter(|&number| measured[number].is_none());
+            for (number, result) in bench.run_together(entrant, missing, limit, *memory)? {
+                measured[number] = Some(result);
+            }
+        }
         let task = |desk: &mut Desk, number: usize, cancel: &Cancel| {
             let test = bench.tests[number];
             let outcome = match &*entrant {

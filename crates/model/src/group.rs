@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Check, FileId, FileSet, Rule, Worth};
+use crate::{Check, FileId, FileSet, Rule, ScoreMode, Step, UnitTest, Visibility, Worth, tidy};
 
 /// Tests and smaller groups, in the order in which they are judged.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -58,6 +58,22 @@ impl Group {
         nested.flatten().collect()
     }
 
+    /// The same, to change.
+    pub fn tests_mut(&mut self) -> Vec<&mut Test> {
+        let nested = self.children.iter_mut().map(|child| match child {
+            Node::Test(test) => vec![test],
+            Node::Group(group) => group.tests_mut(),
+        });
+        nested.flatten().collect()
+    }
+
+    /// Has it score the sum of its tests, at every depth.
+    pub fn sum_up(&mut self) {
+        self.groups_mut().for_each(Self::sum_up);
+        let most = self.children.iter().map(Node::max_score).sum::<Option<f64>>();
+        self.rule = Rule::scoring(ScoreMode::Sum, most.map(tidy));
+    }
+
     /// The groups directly within this one.
     pub fn groups_mut(&mut self) -> impl Iterator<Item = &mut Self> {
         self.children.iter_mut().filter_map(|child| match child {
@@ -81,12 +97,14 @@ impl Group {
 pub struct Test {
     /// The full name, such as `secret/small/01`.
     pub name: String,
-    /// The input.
+    /// The input, or the file that its [`Case`] was read from.
     pub input: FileId,
     /// The answer. Where there is none, an empty one stands in.
     pub answer: Option<FileId>,
     /// What it scores.
     pub worth: Worth,
+    /// Who is told of it.
+    pub visibility: Visibility,
     /// The rest, which most tests share with their neighbours.
     pub setup: Arc<Setup>,
 }
@@ -102,6 +120,17 @@ pub struct Setup {
     pub check: Check,
     /// What input validators are told about it.
     pub input_args: InputArgs,
+    /// What it consists of, if not of an input and an answer.
+    pub case: Option<Case>,
+}
+
+/// A test that shares a run with others.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Case {
+    /// One call of a function; or one of a constructor, and then some of the object's methods.
+    Calls(Vec<Step>),
+    /// One test of a suite.
+    Unit(UnitTest),
 }
 
 /// The arguments of input validators.
@@ -133,10 +162,38 @@ impl InputArgs {
 }
 
 impl Test {
+    /// A hidden test that is worth what one of a problem without scores is.
+    pub fn new(name: String, input: FileId, answer: Option<FileId>, setup: Arc<Setup>) -> Self {
+        let (worth, visibility) = (Worth::default(), Visibility::Hidden);
+        Self { name, input, answer, worth, visibility, setup }
+    }
+
+    /// Its calls, in a function problem.
+    pub fn steps(&self) -> &[Step] {
+        match &self.setup.case {
+            Some(Case::Calls(steps)) => steps,
+            _ => &[],
+        }
+    }
+
+    /// What its suite says of it, if it is part of one.
+    pub fn unit(&self) -> Option<&UnitTest> {
+        match &self.setup.case {
+            Some(Case::Unit(unit)) => Some(unit),
+            _ => None,
+        }
+    }
+
+    /// What people know it by.
+    pub fn title(&self) -> &str {
+        self.unit().and_then(|unit| unit.title.as_deref()).unwrap_or(&self.name)
+    }
+
     /// Whether any submission is bound to do the same on both, as on linked copies.
     pub fn is_like(&self, other: &Self) -> bool {
         let (ours, theirs) = (&*self.setup, &*other.setup);
         (self.input, self.answer) == (other.input, other.answer)
+            && ours.case.is_none()
             && (&ours.args, &ours.files, &ours.check)
                 == (&theirs.args, &theirs.files, &theirs.check)
     }

@@ -28,6 +28,19 @@ pub struct Outcome {
     pub signal: Option<i32>,
     /// The beginning and end of its standard error, unless it was accepted.
     pub stderr: String,
+    /// What a suite's test has measured, for a leaderboard.
+    pub leaderboard: Option<Box<LeaderboardEntry>>,
+}
+
+/// One submission's value in one column of a leaderboard.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LeaderboardEntry {
+    /// The column.
+    pub name: String,
+    /// A number or a string, as JSON.
+    pub value: String,
+    /// Whether less is better.
+    pub ascending: bool,
 }
 
 impl Outcome {
@@ -43,6 +56,7 @@ impl Outcome {
             exit_code: None,
             signal: None,
             stderr: String::new(),
+            leaderboard: None,
         }
     }
 }

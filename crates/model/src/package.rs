@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use crate::{Definition, FileId, Jury, Program, Resources};
+use crate::{Definition, Diagnostic, FileId, Jury, Program, Resources, Test, Visibility, Worth};
 
 /// What a reader makes of a problem's files. Preparing it yields a [`Problem`](crate::Problem).
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -64,6 +64,47 @@ pub struct Pending {
     pub generations: Vec<Generation>,
     /// The answers that the reference solution has to give.
     pub answers: BTreeSet<FileId>,
+    /// What applies to a suite's tests, once the reference solution's run has shown which there are.
+    pub rules: Vec<TestRule>,
+}
+
+/// Points or a visibility, for the tests whose names match a pattern.
+#[derive(Debug, Clone, PartialEq)]
+pub struct TestRule {
+    /// A name, or the start of one up to a separator, where `*` stands for anything.
+    pub pattern: String,
+    /// What each is worth.
+    pub points: Option<f64>,
+    /// Who is told of each.
+    pub visibility: Option<Visibility>,
+    /// What to say if no test matches. A misspelt name must not leave a test in the open.
+    pub unmatched: Diagnostic,
+}
+
+impl TestRule {
+    /// Changes the tests that match.
+    pub fn apply(&self, tests: &mut [&mut Test]) -> Result<(), Diagnostic> {
+        let mut matching = tests.iter_mut().filter(|test| self.matches(&test.name)).peekable();
+        matching.peek().ok_or_else(|| self.unmatched.clone())?;
+        for test in matching {
+            test.worth = self.points.map_or(test.worth, Worth::Partial);
+            test.visibility = self.visibility.unwrap_or(test.visibility);
+        }
+        Ok(())
+    }
+
+    fn matches(&self, name: &str) -> bool {
+        let ends = name.match_indices(['/', ':', '[']).map(|(end, _)| end);
+        ends.chain([name.len()]).any(|end| self.matches_whole(&name[..end]))
+    }
+
+    fn matches_whole(&self, name: &str) -> bool {
+        let Some((first, rest)) = self.pattern.split_once('*') else { return self.pattern == name };
+        let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
+        let between = name.strip_prefix(first).and_then(|name| name.strip_suffix(last));
+        let after = |text, piece| str::split_once(text, piece).map(|(_, rest)| rest);
+        between.and_then(|text| middle.split('*').try_fold(text, after)).is_some()
+    }
 }
 
 impl Pending {
@@ -91,4 +132,26 @@ pub struct Generation {
     pub stdout: Option<FileId>,
     /// The file that its standard error becomes.
     pub stderr: Option<FileId>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_matches_whole_names_and_what_lies_beneath_them() {
+        let matches = |pattern: &str| {
+            let unmatched = Diagnostic::new("", "", "");
+            let rule =
+                TestRule { pattern: pattern.into(), points: None, visibility: None, unmatched };
+            rule.matches("tests/test_a.py::Hard::test_x[1-2]")
+        };
+        for pattern in ["*", "tests", "tests/test_a.py::Hard", "*::test_x", "*Ha*x[1-*]", "*[1-2]"]
+        {
+            assert!(matches(pattern), "{pattern}");
+        }
+        for pattern in ["", "test", "Hard", "*::Har", "*x*Hard", "*[12]"] {
+            assert!(!matches(pattern), "{pattern}");
+        }
+    }
 }

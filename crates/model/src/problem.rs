@@ -1,11 +1,11 @@
 //! A problem: how its tests are run, and what comes with them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FileSet, Group, Limits, Permissions, Program, Validator};
+use crate::{FileId, FileSet, Function, Group, Limits, Permissions, Program, Suite, Validator};
 
 /// A problem that is ready to judge submissions.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -49,8 +49,26 @@ pub struct Definition {
     pub unbuffered: bool,
     /// What its submissions need beyond the usual. The limits that every problem has are not in here.
     pub request: Permissions,
+    /// The name of the operator's folder of libraries that it needs.
+    pub environment: Option<String>,
     /// All tests.
     pub root: Group,
+}
+
+impl Definition {
+    /// Every file that a judgement can depend on.
+    pub fn file_ids(&self) -> BTreeSet<FileId> {
+        let (tests, programs) =
+            (self.root.tests(), self.validators.iter().map(|one| &one.program).chain(&self.grader));
+        let mut sets: Vec<_> =
+            programs.map(|program| &program.files).chain(self.included.values()).collect();
+        sets.extend(tests.iter().map(|test| &test.setup.files));
+        if let Execution::Suite(suite) = &self.execution {
+            sets.extend([&suite.files, &suite.data]);
+        }
+        let data = tests.iter().flat_map(|test| [Some(test.input), test.answer]).flatten();
+        sets.into_iter().flat_map(|set| set.values().copied()).chain(data).collect()
+    }
 }
 
 /// The names of files in a submission's own folder.
@@ -63,7 +81,7 @@ pub struct NamedFiles {
 }
 
 /// How a submission meets a test.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub enum Execution {
     /// It reads the input, and its output is checked.
     #[default]
@@ -73,6 +91,22 @@ pub enum Execution {
     Interactive,
     /// It is no program, but the outputs themselves.
     SubmitAnswer,
+    /// It is a function or a class, which is given arguments and whose results are compared outside.
+    Function(Box<Function>),
+    /// Unit tests try it.
+    Suite(Box<Suite>),
+}
+
+impl Execution {
+    /// Whether tests are [`Case`](crate::Case)s, and one run serves several.
+    pub fn shares_runs(&self) -> bool {
+        matches!(self, Self::Function(_) | Self::Suite(_))
+    }
+
+    /// Whether the key, the comparison and the score are out of the submission's reach.
+    pub fn protects_grade(&self) -> bool {
+        !matches!(self, Self::Suite(suite) if !suite.is_bridged())
+    }
 }
 
 /// How far inputs and answers are tidied before they are used.

@@ -1,11 +1,14 @@
 //! The programs and problems that the measures use.
 
 use std::fs::{self, Permissions};
+use std::num::NonZeroUsize;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Instant;
 
+use assize_judge::{Engine, Languages, Settings, Workspace};
 use assize_sandbox::{Accounting, Backend, Sandbox};
 use tempfile::TempDir;
 
@@ -104,6 +107,23 @@ impl Fixture {
                 builder.accounting(kind)
             })
             .build()?)
+    }
+
+    /// The binary's engine with one slot, and a folder for a package.
+    pub fn engine(&self) -> Result<(Engine, TempDir)> {
+        let (workspace, sandbox) =
+            (Arc::new(Workspace::create(&self.path("cache"))?), self.sandbox()?);
+        sandbox.admit(workspace.path())?;
+        let settings = Settings {
+            jobs: NonZeroUsize::MIN,
+            cache: None,
+            secrets: Vec::new(),
+            ceiling: Default::default(),
+            time_factors: Default::default(),
+            environments: Default::default(),
+        };
+        let scratch = workspace.folder("package")?;
+        Ok((Engine::new(sandbox, Languages::load(None, None)?, workspace, settings), scratch))
     }
 
     /// The mean seconds of a fork, exec and wait of an empty static program.

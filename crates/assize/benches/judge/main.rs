@@ -6,6 +6,7 @@
 mod accuracy;
 mod backends;
 mod fixture;
+mod grading;
 mod overhead;
 mod verifying;
 
@@ -30,6 +31,9 @@ const MEASURES: &[(&str, Measure)] = &[
     ("large-output", accuracy::own_memory),
     ("many-tests", verifying::many_tests),
     ("problemtools", verifying::against_problemtools),
+    ("calls", grading::calls_in_engine),
+    ("calls-command", grading::calls_by_command),
+    ("bridge", grading::bridge),
 ];
 
 struct Figure {

@@ -1,12 +1,11 @@
 //! What judging costs, beyond the submission's own time.
 
-use std::num::NonZeroUsize;
 use std::process::Command;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use assize_judge::{Cancel, Engine, Event, Job, Languages, Settings, Submission, Workspace};
+use assize_judge::{Cancel, Event, Job, Submission};
 use assize_model::{Extent, Verdict};
 
 use crate::backends::against_bare;
@@ -28,23 +27,12 @@ pub fn back_to_back(fixture: &Fixture) -> Result<Figure> {
 pub fn after_idle_gaps(fixture: &Fixture) -> Result<Figure> {
     const TESTS: usize = 30;
     const GAP_MS: u64 = 50;
-    let workspace = Arc::new(Workspace::create(&fixture.path("cache"))?);
-    let scratch = workspace.folder("package")?;
+    let (engine, scratch) = fixture.engine()?;
     let loaded =
         assize_formats::read_package(&fixture.problem("idle", TESTS + 1)?, scratch.path())?;
-    let languages = Languages::load(None, None)?;
     let (program, files) = assize_formats::read_submission(&[fixture.source("sum")])?;
-    let submission = Submission::read(&program, &files, &languages, &loaded.package.definition)?;
-    let settings = Settings {
-        jobs: NonZeroUsize::MIN,
-        cache: None,
-        secrets: Vec::new(),
-        ceiling: Default::default(),
-        time_factors: Default::default(),
-    };
-    let sandbox = fixture.sandbox()?;
-    sandbox.admit(workspace.path())?;
-    let engine = Engine::new(sandbox, languages, workspace, settings);
+    let submission =
+        Submission::read(&program, &files, engine.languages(), &loaded.package.definition)?;
     let cancel = &Cancel::default();
     let problem = engine.prepare(loaded.package, &loaded.files, Job { cancel, events: &drop })?;
 

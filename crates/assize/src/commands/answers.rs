@@ -10,7 +10,8 @@ use assize_judge::{Job, Languages, Sources};
 use assize_model::{Diagnostic, JurySubmission};
 use tempfile::TempPath;
 
-use crate::failure::{ALL_IS_WELL, Failure, Result};
+use super::unwritable;
+use crate::failure::{ALL_IS_WELL, Result};
 use crate::host::Host;
 use crate::terminal::figures::count;
 use crate::terminal::{self, DIM, GOOD, Spinner, hanging};
@@ -35,6 +36,15 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
     let folder = super::package_folder(&workspace)?;
     let loaded = assize_formats::read_package_for_answers(&args.problem, folder.path())?;
     let (package, languages) = (&loaded.package, host.languages()?);
+    if package.definition.execution.shares_runs() {
+        let message = "this problem has no files of answers: its reference solution is run whenever they are needed";
+        return Err(Diagnostic::new(
+            args.problem.display(),
+            message,
+            "check it with `assize verify`",
+        )
+        .into());
+    }
     let is_wanted = |answer| !args.missing || package.pending.answers.contains(&answer);
     for answer in package
         .definition
@@ -121,13 +131,4 @@ fn stage(contents: &Path, path: &Path) -> io::Result<Option<TempPath>> {
         .tempfile_in(path.parent().unwrap_or(path))?;
     io::copy(&mut File::open(contents)?, copy.as_file_mut())?;
     Ok(Some(copy.into_temp_path()))
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> Failure {
-    Diagnostic::new(
-        path.display(),
-        format!("cannot be written: {error}"),
-        "check its folder's permissions",
-    )
-    .into()
 }

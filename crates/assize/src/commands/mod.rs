@@ -2,16 +2,21 @@
 
 pub mod answers;
 pub mod doctor;
+pub mod grade;
 pub mod judge;
+mod judging;
 pub mod languages;
 pub mod new;
 pub mod run;
+pub mod starter;
+pub mod tricks;
 pub mod verify;
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use assize_judge::Workspace;
-use assize_model::Bytes;
+use assize_model::{Bytes, Diagnostic};
 use assize_sandbox::Enforcement;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -29,6 +34,14 @@ struct CeilingArg {
 /// A folder for what is unpacked or made for one package.
 fn package_folder(workspace: &Workspace) -> failure::Result<TempDir> {
     workspace.folder("package").map_err(|error| Failure::io("make a folder", &error))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::new(
+        path.display(),
+        format!("cannot be written: {error}"),
+        "check its folder, and the permissions",
+    )
 }
 
 /// A bare number is bytes, which is rarely what was meant.

@@ -10,7 +10,7 @@ use include_dir::{Dir, DirEntry, include_dir};
 use crate::failure::{ALL_IS_WELL, Result};
 use crate::terminal::{self, DIM, GOOD, hanging};
 
-static EXAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../examples");
+pub static EXAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../examples");
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -39,6 +39,11 @@ enum Kind {
     SubmitAnswer,
     /// The submission reads and writes files with given names
     Files,
+    /// The submission is a function, in any of seven languages
+    Function,
+    /// pytest or unittest files try a Python module
+    #[value(alias = "pytest")]
+    Suite,
     /// Only inputs and answers, with no package around them
     Plain,
 }
@@ -53,6 +58,8 @@ impl Kind {
             Self::MultiPass => "courier",
             Self::SubmitAnswer => "queens",
             Self::Files => "herd",
+            Self::Function => "median",
+            Self::Suite => "stack",
             Self::Plain => "words",
         }
     }
@@ -82,7 +89,10 @@ pub fn main(Args { kind, folder }: &Args) -> Result<u8> {
     terminal::out(format_args!(
         "{GOOD}Made {folder}{GOOD:#}, a working problem to turn into yours."
     ));
-    if !matches!(kind, Kind::Interactive | Kind::MultiPass | Kind::SubmitAnswer) {
+    if !matches!(
+        kind,
+        Kind::Interactive | Kind::MultiPass | Kind::SubmitAnswer | Kind::Function | Kind::Suite
+    ) {
         terminal::out(format_args!(
             "  assize answers {folder}  {DIM}writes the answers, once you have inputs and a solution{DIM:#}"
         ));

@@ -1,40 +1,46 @@
 //! A judgement, as it happens.
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use assize_judge::{Event, Submission};
 use assize_model::{
-    Bytes, Definition, GroupResult, Judgement, Outcome, Problem, Seconds, TestResult, Verdict,
+    Bytes, Definition, GroupResult, Judgement, Outcome, Seconds, TestResult, Verdict, View, Viewer,
 };
 
 use super::figures::{count, out_of, style, time};
-use super::{BOLD, DIM, Spinner, hanging};
+use super::{BAD, BOLD, DIM, Spinner, hanging};
 
-const WIDEST_NAME: usize = 40;
+const WIDEST_NAME: usize = 60;
 /// How much of a failed test's standard error is shown. The JSON has more.
 const STDERR_LINES: usize = 12;
 const STDERR_WIDTH: usize = 200;
 
-pub struct JudgingView {
+pub struct JudgingView<'a> {
     spinner: Spinner,
+    problem: &'a Definition,
+    /// The names of the tests that its reader may see.
+    shown: HashSet<&'a str>,
     /// Standard output is kept for JSON.
     quiet: bool,
-    scored: bool,
     name_width: usize,
     tests: usize,
     tested: AtomicUsize,
 }
 
-impl JudgingView {
-    pub fn new(problem: &Definition, quiet: bool) -> Self {
+impl<'a> JudgingView<'a> {
+    pub fn new(spinner: Spinner, problem: &'a Definition, viewer: Viewer, quiet: bool) -> Self {
         let tests = problem.root.tests();
-        let widest = tests.iter().map(|test| test.name.chars().count()).max().unwrap_or(0);
-        let (spinner, name_width) = (Spinner::new(), widest.min(WIDEST_NAME));
+        let shown: HashSet<_> =
+            tests.iter().filter(|test| viewer.sees(test)).map(|test| &*test.name).collect();
+        let name_width =
+            shown.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(WIDEST_NAME);
         Self {
             spinner,
+            problem,
+            shown,
             quiet,
-            scored: problem.scored,
             name_width,
             tests: tests.len(),
             tested: AtomicUsize::new(0),
@@ -47,12 +53,8 @@ impl JudgingView {
         }
     }
 
-    pub fn begin(
-        &self,
-        Problem { definition, .. }: &Problem,
-        submission: &Submission,
-        time_limit: Duration,
-    ) {
+    pub fn begin(&self, submission: &Submission, time_limit: Duration) {
+        let definition = self.problem;
         let conditions = submission.sources().map_or(String::new(), |sources| {
             let version = sources.toolchain().ok().and_then(|toolchain| toolchain.version());
             let language = format!("{} {}", sources.language().name, version.unwrap_or_default());
@@ -71,14 +73,11 @@ impl JudgingView {
 
     pub fn show(&self, event: Event) {
         match event {
-            Event::TimeLimitInferred { limit, slowest } => self.spinner.above(|| {
-                let (limit, slowest) = (Seconds(limit), time(slowest));
-                let reason = format!("accepted submissions take up to {slowest}");
-                super::err(format_args!("{DIM}The time limit is {limit}: {reason}.{DIM:#}"));
-            }),
             Event::Testing => self.spinner.say(format!("Test 1 of {}", self.tests)),
             Event::Tested { name, result } => {
-                self.print(|| self.test_lines(&name, &result));
+                if self.shown.contains(&*name) {
+                    self.print(|| self.test_lines(&name, &result));
+                }
                 let next = self.tested.fetch_add(1, Ordering::Relaxed) + 2;
                 self.spinner.say(format!("Test {} of {}", next.min(self.tests), self.tests));
             }
@@ -92,7 +91,7 @@ impl JudgingView {
         let (name, time, memory) = (hanging(name, 0), time(*cpu_time), mebibytes(*memory));
         let mut lines =
             format!("  {name:width$}  {style}{verdict:3}{style:#}  {time:>7}  {memory:>10}");
-        if self.scored && award.is_some() {
+        if self.problem.scored && award.is_some() {
             lines += &format!("  scores {}", result.score);
         }
         if *verdict != Verdict::AC && !message.is_empty() {
@@ -104,8 +103,9 @@ impl JudgingView {
         lines
     }
 
-    pub fn end(&self, problem: &Definition, judgement: &Judgement) {
+    pub fn end(&self, view: &View<'_>) {
         self.spinner.clear();
+        let Some(judgement) = view.whole else { return self.print(|| partial_summary(view)) };
         let (verdict, said) = (judgement.verdict, judgement.compile_output.trim_end());
         let style = style(verdict);
         let title = format!("{style}{}{style:#}", verdict.title());
@@ -116,10 +116,10 @@ impl JudgingView {
             self.print(|| format!("\n{DIM}The compiler said:\n{said}{DIM:#}"));
         }
 
-        if self.scored && !judgement.groups.is_empty() {
+        if self.problem.scored && !judgement.groups.is_empty() {
             self.print(|| self.group_lines(judgement));
         }
-        self.print(|| format!("\n{title}{}", self.summary(problem, judgement)));
+        self.print(|| format!("\n{title}{}", self.summary(self.problem, judgement)));
     }
 
     fn group_lines(&self, judgement: &Judgement) -> String {
@@ -153,7 +153,7 @@ impl JudgingView {
         let place = culprit.map_or(String::new(), |(number, _)| {
             format!(" on {}", hanging(&problem.root.tests()[number].name, 0))
         });
-        let score = match self.scored {
+        let score = match self.problem.scored {
             true => format!("scores {}, ", out_of(judgement.score, problem.root.rule.max_score)),
             false => String::new(),
         };
@@ -172,6 +172,31 @@ impl JudgingView {
             skipped => format!("{passed} of {tests} passed, {skipped} skipped (--all runs them)"),
         };
         format!("{place}: {score}{details}")
+    }
+}
+
+/// For a reader from whom tests are concealed.
+fn partial_summary(view: &View<'_>) -> String {
+    if view.verdict == Some(Verdict::CE) {
+        return format!(
+            "{}\n\n{BAD}{}{BAD:#}",
+            view.compile_output.trim_end(),
+            Verdict::CE.title()
+        );
+    }
+    let passed = view
+        .tests
+        .iter()
+        .filter_map(|shown| shown.result)
+        .filter(|result| result.outcome.verdict == Verdict::AC);
+    let rest = format!("{} not shown, and so neither is the score", count(view.concealed, "test"));
+    match view.tests.len() {
+        0 => rest,
+        all => format!(
+            "\n{BOLD}{} of {}{BOLD:#} passed; {rest}",
+            passed.count(),
+            count(all, "visible test")
+        ),
     }
 }
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use assize_judge::Event;
-use assize_model::{Diagnostic, printable};
+use assize_model::{Diagnostic, Seconds, printable};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
@@ -101,13 +101,17 @@ impl Spinner {
     pub fn follow(&self, event: Event) {
         match event {
             Event::Warning(diagnostic) => self.above(|| warning(&diagnostic)),
-            Event::Generating => self.say("Making test data".to_owned()),
+            Event::Generating => self.say("Running the problem's own programs".to_owned()),
             Event::Timing { submission } => {
                 self.say(format!("Finding the time limit: {submission}"))
             }
             Event::Verifying { program } => self.say(program),
             Event::Building => self.say("Building".to_owned()),
-            Event::TimeLimitInferred { .. } | Event::Testing | Event::Tested { .. } => {}
+            Event::TimeLimitInferred { limit, slowest } => self.above(|| {
+                let reason = format!("accepted submissions take up to {}", figures::time(slowest));
+                err(format_args!("{DIM}The time limit is {}: {reason}.{DIM:#}", Seconds(limit)));
+            }),
+            Event::Testing | Event::Tested { .. } => {}
         }
     }
 

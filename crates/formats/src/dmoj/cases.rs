@@ -166,7 +166,7 @@ impl Reader<'_> {
                 "name its answer",
             )]);
         }
-        Ok(Test { name, input, answer, worth, setup })
+        Ok(Test { worth, ..Test::new(name, input, answer, setup) })
     }
 
     fn data(&mut self, path: &Option<Scalar>) -> Result<Option<FileId>> {

@@ -71,7 +71,11 @@ pub(crate) fn read(
     };
     reader.check_keys(config)?;
     if let Some(name) = &config.archive {
-        reader.archive = Some(archive::unpack(&reader.tree.require(root, name, file)?, scratch)?);
+        reader.archive = Some(archive::unpack(
+            &reader.tree.require(root, name, file)?,
+            scratch,
+            archive::LARGEST,
+        )?);
     }
     let cases = match &config.test_cases {
         Some(Cases::Listed(cases)) => cases.clone(),
@@ -98,14 +102,14 @@ pub(crate) fn read(
             output: output.unwrap_or(OUTPUT_LIMIT),
             ..usual
         },
-        execution,
         scored: true,
         data: if is_set(config.binary_data) { DataKind::Binary } else { DataKind::Lines },
         files: named_files::check(
             linked_streams(config.symlinks.as_ref(), file)?,
-            execution,
+            &execution,
             file,
         )?,
+        execution,
         unbuffered: is_set(config.unbuffered),
         validators: std::mem::take(&mut reader.validators),
         root: tests,

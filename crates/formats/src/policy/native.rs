@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use assize_model::{Bytes, Endpoint, Permissions, Seconds, parse_toml};
-use serde::de::{Error, IgnoredAny};
+use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use toml::Value;
 
@@ -34,7 +34,8 @@ pub(crate) struct Table {
     stack: Option<Amount<Bytes>>,
     output_limit: Option<Amount<Bytes>>,
     scratch: Option<Amount<Bytes>>,
-    environment: Option<IgnoredAny>,
+    /// A problem's libraries.
+    pub environment: Option<String>,
     /// A problem's policy in another file.
     pub file: Option<String>,
 }
@@ -72,7 +73,7 @@ impl Reader<'_> {
     pub(super) fn native(&mut self, table: Table) -> Result<()> {
         let fault = |message: &str, remedy| Err(self.file.fault(message, remedy));
         if table.environment.is_some() {
-            let message = "this version of Assize does not support named environments";
+            let message = "only a problem's assize.toml can name an environment";
             return fault(message, "grant the folder with `read`, and set variables under `env`");
         } else if table.file.is_some() {
             return fault("only a problem's assize.toml can name another policy file", REMEDY);

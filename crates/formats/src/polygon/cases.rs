@@ -3,9 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use assize_model::{
-    Check, FileId, Generation, InputArgs, Limits, Pending, Resources, Setup, Test, Worth,
-};
+use assize_model::{Check, FileId, Generation, InputArgs, Limits, Pending, Resources, Setup, Test};
 
 use super::{OUTPUT_LIMIT, Reader, xml};
 use crate::Result;
@@ -45,13 +43,7 @@ impl Reader<'_> {
                 })
             });
             let answer = self.answer(&self.path(&set.answer_path_pattern, number)?)?;
-            tests.push(Test {
-                name,
-                input,
-                answer: Some(answer),
-                worth: Worth::default(),
-                setup: Arc::clone(setup),
-            });
+            tests.push(Test::new(name, input, Some(answer), Arc::clone(setup)));
         }
         Ok((tests, pending))
     }

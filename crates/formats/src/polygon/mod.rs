@@ -74,10 +74,10 @@ pub(crate) fn read(tree: &mut Tree, root: &Entry, file: &Entry) -> Result<Packag
     let definition = Definition {
         name: name.map_or(root.name.to_string(), |name| name.value.clone()),
         limits: Limits { memory, output: OUTPUT_LIMIT, ..Limits::default() },
-        execution,
         scored,
         validators,
-        files: named_files::check(files, execution, file)?,
+        files: named_files::check(files, &execution, file)?,
+        execution,
         root: root_group,
         ..Definition::default()
     };

@@ -33,6 +33,15 @@ impl Sources {
         })
     }
 
+    /// Starts in the file that defines `name`, unless a start was asked for.
+    pub(crate) fn start_at_definition(&mut self, name: &str) {
+        if self.language.entry == Some(Entry::File) && self.entry.is_none() {
+            let defines = format!(r"\b(?:def|class|fn|struct|function|const|let|var)\s+{name}\b");
+            let found = self.file_with(&defines).cloned().or_else(|| self.entry_file(None).ok());
+            self.entry = found.or_else(|| self.compiled.first().cloned());
+        }
+    }
+
     /// Moves the start to one of `added`, the sources that a problem has brought, if that is a main program.
     pub(super) fn start_in_driver(&mut self, added: &[String]) {
         let driver = added

@@ -3,6 +3,7 @@
 
 mod cache;
 mod entry;
+mod harness;
 mod main_class;
 mod names;
 mod sources;
@@ -21,6 +22,7 @@ use crate::error::{Doing, Result};
 use crate::executable::{Executable, STREAMS_ONLY};
 use crate::failure::{captured_text, describe_ending};
 use crate::language::{Argument, Entry, Parsed, Variables};
+use crate::libraries::joined;
 use crate::run::{self, Run};
 use crate::workspace::place;
 use crate::{Cancel, Engine, Language};
@@ -106,11 +108,16 @@ impl Engine {
         {
             variables.set(STREAMS_ONLY, "");
         }
-        let widest = toolchain.grant(Policy::system());
+        let grant = |policy| sources.libraries.grant(toolchain.grant(policy));
+        let widest = grant(Policy::system());
         self.check_keeps_secrets(&widest)?;
 
         let (mut output, mut built) = (String::new(), Ok(Vec::new()));
-        if let Some(step) = &language.build {
+        if let Some(step) = language
+            .build
+            .as_ref()
+            .filter(|_| !sources.compiled.is_empty() && !sources.harness.defers_build)
+        {
             let mut policy = widest.clone().read(folder.path());
             let cache = self.cache_for(sources, cancel)?;
             if let Some(cache) = &cache {
@@ -150,11 +157,16 @@ impl Engine {
                 widest.child_programs(true).tasks(tasks.saturating_add(language.run.threads))
             }
             (Role::Submission, None) if language.run.standalone => Policy::libraries(),
-            (Role::Submission, None) => toolchain.grant(Policy::libraries()),
+            (Role::Submission, None) => grant(Policy::libraries()),
         };
         let (language, grants) = (Arc::clone(language), grants.read(folder.path()));
+        if let Some(start) = &sources.harness.start {
+            variables.set("entry", folder.path().join(SOURCE_FOLDER).join(start).display());
+        }
+        let (libraries, args) = (sources.libraries.clone(), sources.harness.args.clone());
+        let env = libraries.env();
         let executable =
-            Executable { language, variables, grants, env: BTreeMap::new(), own_files, folder };
+            Executable { language, variables, grants, libraries, env, args, own_files, folder };
         Ok(Build { executable: Some(executable), output })
     }
 
@@ -192,7 +204,7 @@ impl Engine {
 
 /// Writes the sources and their language's support files into `folder`, and adds the placeholders that name them.
 fn stage(sources: &Sources, folder: &Path, mut variables: Variables) -> Result<Variables> {
-    for (name, contents) in &sources.files {
+    for (name, contents) in sources.files.iter().chain(&sources.harness.files) {
         place(folder, &Path::new(SOURCE_FOLDER).join(name), &contents[..])
             .doing("copy a source file")?;
     }
@@ -204,7 +216,16 @@ fn stage(sources: &Sources, folder: &Path, mut variables: Variables) -> Result<V
     let source_folder = folder.join(SOURCE_FOLDER);
     let path = |name: &String| source_folder.join(name).display().to_string();
     variables.set("source_folder", source_folder.display());
-    variables.set("output_folder", folder.join(OUTPUT_FOLDER).display());
+    let built = if sources.compiled.is_empty() { SOURCE_FOLDER } else { OUTPUT_FOLDER };
+    variables.set("output_folder", folder.join(built).display());
+    let own_jars = sources.harness.files.keys().filter(|name| name.ends_with(".jar"));
+    let jars: Vec<_> = own_jars
+        .map(|name| source_folder.join(name))
+        .chain(sources.libraries.jars.clone())
+        .collect();
+    if !jars.is_empty() {
+        variables.set("jars", joined(&jars));
+    }
     variables.set_list("sources", sources.compiled.iter().map(path).collect());
     if let (Some(Entry::File), Some(entry)) = (sources.language.entry, &sources.entry) {
         variables.set("entry", path(entry));

@@ -17,9 +17,10 @@ impl Sources {
         plain && self.rename(from, format!("{folder}{to}"))
     }
 
-    fn rename(&mut self, from: &str, to: String) -> bool {
+    pub(crate) fn rename(&mut self, from: &str, to: String) -> bool {
         let taken =
             self.files.keys().any(|name| *name == to || name.starts_with(&format!("{to}/")));
+        let taken = taken || self.harness.files.contains_key(&to) || !self.files.contains_key(from);
         let Some(name) = self.compiled.iter_mut().find(|name| *name == from && !taken) else {
             return false;
         };

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
-use std::path::Path;
 use std::sync::Arc;
 
 use assize_model::{Bytes, Definition, Diagnostic, FileSet, Files, Program, decode_text};
 
+use super::harness::Harness;
 use crate::language::{Author, Entry, SelfTest};
+use crate::libraries::Libraries;
 use crate::{Language, Languages, Toolchain};
 
 const LARGEST: Bytes = Bytes::mib(64);
@@ -27,6 +28,8 @@ pub struct Sources {
     pub(crate) flags: Vec<String>,
     /// Whether standard output should need no flush, in languages that can arrange that.
     pub(crate) unbuffered: bool,
+    pub(crate) harness: Harness,
+    pub(crate) libraries: Libraries,
 }
 
 impl Sources {
@@ -36,7 +39,7 @@ impl Sources {
         files: &dyn Files,
         languages: &Languages,
     ) -> Result<Self, Diagnostic> {
-        Self::read_from(Author::Contestant, program, files, languages)
+        Self::read_from(Author::Contestant, true, program, files, languages)
     }
 
     /// Like [`Sources::read`], for a problem's own program. Weaker signs of its language count too,
@@ -46,11 +49,21 @@ impl Sources {
         files: &dyn Files,
         languages: &Languages,
     ) -> Result<Self, Diagnostic> {
-        Self::read_from(Author::Jury, program, files, languages)
+        Self::read_from(Author::Jury, true, program, files, languages)
+    }
+
+    /// Like [`Sources::read`], for code that a harness calls, and that need not start anywhere.
+    pub(crate) fn read_called(
+        program: &Program,
+        files: &dyn Files,
+        languages: &Languages,
+    ) -> Result<Self, Diagnostic> {
+        Self::read_from(Author::Contestant, program.entry.is_some(), program, files, languages)
     }
 
     fn read_from(
         author: Author,
+        has_main: bool,
         program: &Program,
         files: &dyn Files,
         languages: &Languages,
@@ -82,17 +95,15 @@ impl Sources {
         }
 
         let mut sources = Self {
-            name: program.name.clone(),
-            language,
             files,
             compiled,
-            entry: None,
             flags: program.flags.clone(),
-            unbuffered: false,
+            ..Self::empty(&program.name, &language)
         };
         sources.decode()?;
         sources.give_extension();
         sources.entry = match sources.language.entry {
+            _ if !has_main => None,
             Some(Entry::File) => Some(sources.entry_file(program.entry.as_deref())?),
             _ => program.entry.clone(),
         };
@@ -102,13 +113,24 @@ impl Sources {
     pub(crate) fn of_self_test(language: &Arc<Language>, test: &SelfTest) -> Self {
         let (name, source) = (&test.file, &test.source);
         Self {
-            name: name.clone(),
-            language: Arc::clone(language),
             files: [(name.clone(), source.clone().into_bytes())].into(),
             compiled: vec![name.clone()],
             entry: (language.entry == Some(Entry::File)).then(|| name.clone()),
+            ..Self::empty(name, language)
+        }
+    }
+
+    pub(crate) fn empty(name: &str, language: &Arc<Language>) -> Self {
+        Self {
+            name: name.to_owned(),
+            language: Arc::clone(language),
+            files: BTreeMap::new(),
+            compiled: Vec::new(),
+            entry: None,
             flags: Vec::new(),
             unbuffered: false,
+            harness: Harness::default(),
+            libraries: Libraries::default(),
         }
     }
 
@@ -140,12 +162,8 @@ impl Sources {
         };
         let mut added = Vec::new();
         for (name, contents) in contents(&program, files)? {
-            whole.files.retain(|own, _| {
-                !Path::new(own).starts_with(&name) && !Path::new(&name).starts_with(own)
-            });
-            whole.compiled.retain(|own| whole.files.contains_key(own));
             added.extend(is_in(&self.language, &name, languages).then(|| name.clone()));
-            whole.files.insert(name, contents);
+            whole.put(&name, contents);
         }
         whole.compiled.extend_from_slice(&added);
         whole.decode()?;
@@ -156,10 +174,9 @@ impl Sources {
     /// The files that it may look for in its current folder: data, and what an interpreter loads.
     pub(crate) fn companions(&self) -> impl Iterator<Item = &String> {
         let is_loaded = self.compiled.len() > 1
+            && self.harness.files.is_empty()
             && self.language.entry == Some(Entry::File)
             && !self.language.run.standalone;
-        let is_header =
-            |name: &str| [".h", ".hh", ".hpp"].iter().any(|extension| name.ends_with(extension));
         self.files
             .keys()
             .filter(move |name| is_loaded || !self.compiled.contains(name) && !is_header(name))
@@ -252,6 +269,10 @@ impl Sources {
         }
         Ok(())
     }
+}
+
+pub(super) fn is_header(name: &str) -> bool {
+    [".h", ".hh", ".hpp"].iter().any(|extension| name.ends_with(extension))
 }
 
 fn is_in(language: &Language, file: &str, languages: &Languages) -> bool {

@@ -105,7 +105,31 @@ impl Bench<'_> {
         desk: &mut Desk,
         cancel: &Cancel,
     ) -> Result<Ruling> {
-        let folder = self.show(pass, desk)?;
+        self.ask_validators(calls, output, pass, self.show(pass, desk)?, cancel)
+    }
+
+    /// The same for a test whose input and answer are no files.
+    pub fn consult_on(
+        &self,
+        test: &Test,
+        [input, answer, mut output]: [&[u8]; 3],
+        desk: &mut Desk,
+        cancel: &Cancel,
+    ) -> Result<Ruling> {
+        let pass = Pass::first(test);
+        let output = self.keep(&mut output, pass.calls(), desk)?;
+        self.put(desk, INPUT, input)?;
+        self.ask_validators(pass.calls(), &output, pass, self.put(desk, ANSWER, answer)?, cancel)
+    }
+
+    fn ask_validators(
+        &self,
+        calls: &[Call],
+        output: &Kept,
+        pass: Pass<'_>,
+        folder: &Path,
+        cancel: &Cancel,
+    ) -> Result<Ruling> {
         let mut ruling = Ruling::new(Verdict::JE, "the problem has no validator");
         for call in calls {
             let validator = self.validator(call)?;

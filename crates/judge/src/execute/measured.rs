@@ -22,6 +22,11 @@ impl Measured {
         Self { outcome: outcome.into(), limit: Duration::MAX, own_wall_time: Duration::ZERO }
     }
 
+    /// One whose figures are filled in already.
+    pub fn of_lap(outcome: Outcome, limit: Duration) -> Self {
+        Self { limit, ..Self::without_run(outcome) }
+    }
+
     pub(super) fn begin(limit: Duration) -> Self {
         Self { limit, ..Self::without_run(Outcome::without_run(Verdict::JE, String::new())) }
     }

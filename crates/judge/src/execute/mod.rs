@@ -4,6 +4,7 @@ mod batch;
 mod interactive;
 mod measured;
 mod test_data;
+mod together;
 
 use std::time::Duration;
 
@@ -21,10 +22,10 @@ use crate::run::wall_limit;
 
 /// A submission under one set of limits.
 pub(crate) struct Attempt<'a> {
-    bench: &'a Bench<'a>,
-    submission: &'a Executable,
-    limits: Resources,
-    cancel: &'a Cancel,
+    pub bench: &'a Bench<'a>,
+    pub submission: &'a Executable,
+    pub limits: Resources,
+    pub cancel: &'a Cancel,
 }
 
 impl Bench<'_> {
@@ -34,7 +35,7 @@ impl Bench<'_> {
         key(&self.definition.request).unwrap_or(most)
     }
 
-    fn wall_limit(&self, time_limit: Duration) -> Duration {
+    pub(crate) fn wall_limit(&self, time_limit: Duration) -> Duration {
         self.limit(|policy| policy.wall, wall_limit(time_limit))
     }
 }
@@ -103,7 +104,7 @@ impl<'a> Attempt<'a> {
     fn pass(&self, pass: Pass<'_>, desk: &mut Desk) -> Result<(Finished, Ruling)> {
         let (run, ruling) = match self.bench.definition.execution {
             Execution::Interactive => self.interact(pass, desk)?,
-            Execution::Batch | Execution::SubmitAnswer => self.batch(pass, desk)?,
+            _ => self.batch(pass, desk)?,
         };
         // The JVM exits with 0 when a thread other than the main one runs out of heap.
         let may_be_out_of_heap = ruling.verdict == Verdict::WA && run.report.success();
@@ -112,7 +113,7 @@ impl<'a> Attempt<'a> {
         Ok((run, out_of_heap.map_or(ruling, Ruling::from)))
     }
 
-    fn policy(&self) -> Policy {
+    pub fn policy(&self) -> Policy {
         let (bench, any) = (self.bench, Bytes(u64::MAX));
         let policy = (self.submission.policy(self.limits))
             .wall_time(bench.wall_limit(self.limits.time))

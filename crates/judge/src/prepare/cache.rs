@@ -1,39 +1,43 @@
-//! Remembering the slowest run of a problem's right submissions, from which its time limit follows.
+//! Remembering what takes runs of the jury's submissions to find out.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::time::Duration;
 
-use assize_model::{Definition, Jury};
+use assize_model::{Definition, Jury, JurySubmission};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::Submission;
 use crate::bench::Bench;
 use crate::error::{Doing, Result};
+use crate::fingerprint::hash_files;
+
+/// The purpose of the entries that time limits follow from.
+pub(crate) const SLOWEST_RUNS: &str = "slowest-runs";
 
 /// Where it is kept, if anywhere.
 pub(crate) struct CacheEntry(Option<PathBuf>);
 
 impl CacheEntry {
-    pub fn new(bench: &Bench<'_>, jury: &Jury) -> Result<Self> {
+    /// `purpose` is the name of a folder.
+    pub fn new(purpose: &str, bench: &Bench<'_>, jury: &Jury) -> Result<Self> {
         let has_any = jury.submissions.iter().any(|one| !one.expectation.fast_on.is_empty());
         let Some(cache) = bench.engine.settings.cache.as_ref().filter(|_| has_any) else {
             return Ok(Self(None));
         };
         Ok(Self(Some(
-            cache
-                .join("slowest-runs")
-                .join(key(bench, jury).doing("read the problem")?.to_string()),
+            cache.join(purpose).join(key(bench, jury).doing("read the problem")?.to_string()),
         )))
     }
 
-    pub fn read(&self) -> Option<Duration> {
-        fs::read_to_string(self.0.as_ref()?).ok()?.parse().ok().map(Duration::from_nanos)
+    pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
+        postcard::from_bytes(&fs::read(self.0.as_ref()?).ok()?).ok()
     }
 
     /// Others may be reading, so the file appears complete or not at all.
-    pub fn write(&self, slowest: Duration) {
+    pub fn write(&self, value: &impl Serialize) {
         let Some((path, folder)) = self.0.as_ref().and_then(|path| Some((path, path.parent()?)))
         else {
             return;
@@ -41,7 +45,7 @@ impl CacheEntry {
         // Without the entry, the next judgement only takes longer.
         let _ = fs::create_dir_all(folder).and_then(|()| {
             let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            write!(file, "{}", slowest.as_nanos())?;
+            file.write_all(&postcard::to_stdvec(value).map_err(io::Error::other)?)?;
             Ok(file.persist(path)?)
         });
     }
@@ -73,7 +77,11 @@ fn key(bench: &Bench<'_>, jury: &Jury) -> io::Result<blake3::Hash> {
         (limits, languages, execution, passes, data, included, files, unbuffered, request)
     )?;
 
-    for one in jury.submissions.iter().filter(|one| !one.expectation.fast_on.is_empty()) {
+    let counts = |&(place, one): &(usize, &JurySubmission)| match execution.shares_runs() {
+        true => Some(place) == jury.reference,
+        false => !one.expectation.fast_on.is_empty(),
+    };
+    for (_, one) in jury.submissions.iter().enumerate().filter(counts) {
         let read = Submission::read_from_jury(
             &one.program,
             bench.files,
@@ -89,6 +97,12 @@ fn key(bench: &Bench<'_>, jury: &Jury) -> io::Result<blake3::Hash> {
         .chain(included.values())
         .flat_map(|set| set.values().copied())
         .collect();
+    if execution.shares_runs() {
+        engine.hash_whole(bench.definition, bench.files, &mut key)?;
+        ids.extend(
+            jury.reference.iter().flat_map(|&place| jury.submissions[place].program.files.values()),
+        );
+    }
     for test in &bench.tests {
         write!(
             key,
@@ -99,10 +113,6 @@ fn key(bench: &Bench<'_>, jury: &Jury) -> io::Result<blake3::Hash> {
             [test.input].into_iter().chain(test.answer).chain(test.setup.files.values().copied()),
         );
     }
-    for id in ids {
-        key.update(
-            blake3::Hasher::new().update_reader(bench.files.open(id)?)?.finalize().as_bytes(),
-        );
-    }
+    hash_files(ids, bench.files, &mut key)?;
     Ok(key.finalize())
 }

@@ -4,6 +4,7 @@
 mod cache;
 mod contender;
 mod generate;
+mod settle;
 
 use std::fs::File;
 use std::io;
@@ -11,7 +12,7 @@ use std::time::Duration;
 
 use assize_model::{Diagnostic, Execution, Files, Package, Problem, Seconds};
 
-pub(crate) use self::cache::CacheEntry;
+pub(crate) use self::cache::{CacheEntry, SLOWEST_RUNS};
 pub(crate) use self::contender::Contender;
 use crate::bench::Bench;
 use crate::error::{Doing, Result};
@@ -25,6 +26,7 @@ const PROVISIONAL_TIME_LIMIT: Duration = Duration::from_secs(60);
 impl Engine {
     /// Settles all that a package leaves to be found out, and makes its pending files.
     pub fn prepare(&self, package: Package, files: &dyn Files, job: Job<'_>) -> Result<Problem> {
+        let package = self.settle(&package, files, false, job)?.unwrap_or(package);
         let takes_no_time = package.definition.execution == Execution::SubmitAnswer;
         let time_limit = match package
             .timing
@@ -84,7 +86,7 @@ impl Bench<'_> {
     }
 
     fn infer_time_limit(&self, package: &Package, job: Job<'_>) -> Result<Duration> {
-        let entry = CacheEntry::new(self, &package.jury)?;
+        let entry = CacheEntry::new(SLOWEST_RUNS, self, &package.jury)?;
         let mut slowest = entry.read();
         if slowest.is_none() {
             let timed =
@@ -111,7 +113,7 @@ impl Bench<'_> {
                         })
                         .ok())
                 })?;
-            slowest = times.into_iter().flatten().max().inspect(|&slowest| entry.write(slowest));
+            slowest = times.into_iter().flatten().max().inspect(|slowest| entry.write(slowest));
         }
         let limit = self.time_limit_after(slowest, package);
         (job.events)(slowest.map_or_else(

@@ -12,7 +12,7 @@ use assize_model::{Diagnostic, Execution, Extent, Files, JurySubmission, Package
 
 use crate::bench::Bench;
 use crate::error::{Error, Result};
-use crate::prepare::{CacheEntry, Contender};
+use crate::prepare::{CacheEntry, Contender, SLOWEST_RUNS};
 use crate::schedule::lock;
 use crate::{Engine, Event, Job};
 
@@ -36,6 +36,11 @@ impl Engine {
         extent: Extent,
         job: Job<'_>,
     ) -> Result<Verification> {
+        let (settled, unsettled) = match self.settle(package, files, true, job) {
+            Ok(settled) => (settled, Ok(())),
+            Err(error) => (None, Err(error)),
+        };
+        let package = settled.as_ref().unwrap_or(package);
         let definition = &package.definition;
         let found = Mutex::new(Verification {
             name: definition.name.clone(),
@@ -44,8 +49,8 @@ impl Engine {
             margins: (package.timing.multiplier.recip(), package.timing.safety_margin),
             ..Verification::default()
         });
-        let result = self
-            .bench(package, files, job)
+        let result = unsettled
+            .and_then(|()| self.bench(package, files, job))
             .and_then(|bench| Verifier { bench: &bench, package, job, found: &found }.run(extent));
         let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
         match result {
@@ -100,7 +105,7 @@ impl<'a> Verifier<'a> {
             })?;
         let slowest = times.into_iter().flatten().max();
         match slowest {
-            Some(slowest) => CacheEntry::new(bench, &package.jury)?.write(slowest),
+            Some(slowest) => CacheEntry::new(SLOWEST_RUNS, bench, &package.jury)?.write(&slowest),
             None if package.timing.stated.is_none() && !is_needless => {
                 self.warn(bench.lacks_time_limit())
             }

@@ -4,7 +4,7 @@ mod page;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use assize_formats::Loaded;
@@ -43,15 +43,12 @@ type Report = (String, Verification);
 pub fn main(args: &Args, host: &Host) -> Result<u8> {
     let ceiling = host.ceiling(args.ceiling.policy.as_deref())?;
     // Find out now, and not after all the work.
-    let unwritable = |path: &Path, error| {
-        Diagnostic::new(path.display(), format!("cannot be written: {error}"), "check its folder")
-    };
     if let Some(path) = &args.html {
         File::options()
             .create(true)
             .append(true)
             .open(path)
-            .map_err(|error| unwritable(path, error))?;
+            .map_err(|error| super::unwritable(path, &error))?;
     }
     let (workspace, cancel) = host.begin_work()?;
     let paths: Vec<_> =
@@ -75,7 +72,11 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
     engine.in_parallel(packages.into_iter().enumerate().collect(), |(place, package)| {
         let path = paths[place].display().to_string();
         let found = match package {
-            Ok(Loaded { mut package, files, warnings, .. }) => {
+            Ok(Loaded { mut package, files, mut warnings, .. }) => {
+                if !package.definition.execution.protects_grade() {
+                    let remedy = "a function problem or the pytest bridge protects both";
+                    warnings.push(Diagnostic::new(&path, assize_formats::UNPROTECTED, remedy));
+                }
                 package.timing.stated = args.time.map(|time| time.0).or(package.timing.stated);
                 let found = engine.verify(
                     &package,
@@ -99,7 +100,8 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
 
     let Queue { shown: reports, .. } = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
     if let Some(path) = &args.html {
-        fs::write(path, page::render(&reports)?).map_err(|error| unwritable(path, error))?;
+        fs::write(path, page::render(&reports)?)
+            .map_err(|error| super::unwritable(path, &error))?;
     }
     conclude(&reports, args.json);
     Ok(match (all_opened, reports.iter().all(|(_, found)| found.is_ok())) {

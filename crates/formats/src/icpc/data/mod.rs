@@ -4,7 +4,7 @@ mod settings;
 
 use std::sync::Arc;
 
-use assize_model::{Group, KnownOutput, Node, Setup, Test, Worth};
+use assize_model::{Group, KnownOutput, Node, Setup, Test, Visibility};
 
 use super::checking::Checking;
 
@@ -211,8 +211,10 @@ impl Reader<'_> {
             None if !is_judged || self.metadata.is_conversation() => None,
             file => Some(self.tree.answer(file, || unanswered(folder, input))?),
         };
-        let test =
-            Test { name, input: self.tree.id(input)?, answer, worth: Worth::default(), setup };
+        let mut test = Test::new(name, self.tree.id(input)?, answer, setup);
+        if purpose == Purpose::Sample {
+            test.visibility = Visibility::Visible;
+        }
 
         let is_shown = purpose == Purpose::Sample && self.metadata.version() == Version::Current;
         let shown_answer = part("ans")

@@ -1,15 +1,15 @@
 //! Results as the JSON documents that scripts read. Their field names are a promise.
 
-use assize_model::{
-    Diagnostic, Judgement, Problem, Row, Test, TestResult, Verification, VerifiedSubmission,
-};
+use assize_model::{Diagnostic, Problem, Row, Shown, Verification, VerifiedSubmission, View};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use super::number;
+
 /// The document of `assize judge --json`.
-pub fn judgement_json(problem: &Problem, judgement: &Judgement) -> Value {
-    let root = &problem.definition.root;
-    let groups = judgement.groups.iter().map(|group| {
+pub fn judgement_json(problem: &Problem, view: &View<'_>) -> Value {
+    let (definition, whole) = (&problem.definition, view.whole);
+    let groups = whole.iter().flat_map(|whole| &whole.groups).map(|group| {
         json!({
             "name": group.name,
             "verdict": group.verdict,
@@ -17,27 +17,31 @@ pub fn judgement_json(problem: &Problem, judgement: &Judgement) -> Value {
             "max_score": group.max_score.map(number),
         })
     });
-    let tests = root.tests().into_iter().zip(&judgement.tests);
     json!({
-        "verdict": judgement.verdict,
-        "score": number(judgement.score),
-        "max_score": root.rule.max_score.map(number),
-        "message": judgement.message,
-        "language": judgement.language,
-        "time_limit_seconds": judgement.time_limit.as_secs_f64(),
-        "memory_limit_bytes": problem.definition.limits.memory,
-        "compile_output": judgement.compile_output,
+        "verdict": view.verdict,
+        "score": whole.map(|whole| number(whole.score)),
+        "max_score": whole.and(definition.root.rule.max_score).map(number),
+        "message": whole.map_or("", |whole| &whole.message),
+        "language": view.language,
+        "time_limit_seconds": view.time_limit.as_secs_f64(),
+        "memory_limit_bytes": definition.limits.memory,
+        "grade_protected": definition.execution.protects_grade(),
+        "compile_output": view.compile_output,
         "groups": groups.collect::<Value>(),
-        "tests": tests.map(|(test, result)| test_json(test, result.as_ref())).collect::<Value>(),
+        "tests": view.tests.iter().map(test_json).collect::<Value>(),
+        "concealed_tests": view.concealed,
     })
 }
 
-fn test_json(test: &Test, result: Option<&TestResult>) -> Value {
+fn test_json(&Shown { test, result }: &Shown<'_>) -> Value {
     let outcome = result.map(|result| &*result.outcome);
     json!({
         "name": test.name,
+        "title": test.title(),
+        "visibility": test.visibility,
         "verdict": outcome.map(|outcome| outcome.verdict),
         "score": number(result.map_or(0.0, |result| result.score)),
+        "max_score": test.worth.most().map(number),
         "cpu_seconds": outcome.map(|outcome| outcome.cpu_time.as_secs_f64()),
         "wall_seconds": outcome.map(|outcome| outcome.wall_time.as_secs_f64()),
         "memory_bytes": outcome.map(|outcome| outcome.memory),
@@ -46,11 +50,6 @@ fn test_json(test: &Test, result: Option<&TestResult>) -> Value {
         "message": outcome.map_or("", |outcome| &outcome.message),
         "stderr": outcome.map_or("", |outcome| &outcome.stderr),
     })
-}
-
-/// A whole score is written without a fraction.
-fn number(score: f64) -> Value {
-    if score == f64::from(score as i32) { (score as i32).into() } else { score.into() }
 }
 
 /// One problem of `assize verify --json`. A grid can be large, so it is written as it is needed.

@@ -1,0 +1,1 @@
+"""Decorators, a check for files, and a runner that writes `results.json`."""

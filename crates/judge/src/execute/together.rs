@@ -1,0 +1,53 @@
+//! Tests that share a run. Those of different visibilities never do, since a process could keep a hidden
+//! test's input and show it in a visible one.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use assize_model::{Bytes, Execution, Visibility};
+
+use super::{Attempt, Measured};
+use crate::bench::Bench;
+use crate::error::Result;
+use crate::trial::Entrant;
+
+impl Bench<'_> {
+    /// Each of these numbers, with what came of its test.
+    pub fn run_together(
+        &self,
+        entrant: &Entrant,
+        numbers: impl Iterator<Item = usize>,
+        limit: Duration,
+        memory: Bytes,
+    ) -> Result<Vec<(usize, Measured)>> {
+        let can_select = !matches!(entrant, Entrant::Suite(candidate) if !candidate.can_select());
+        let mut batches = BTreeMap::<_, Vec<_>>::new();
+        for number in numbers {
+            let visibility =
+                if can_select { self.tests[number].visibility } else { Visibility::Hidden };
+            batches.entry(visibility).or_default().push(number);
+        }
+        let run = |numbers: Vec<usize>| {
+            let tests: Vec<_> = numbers.iter().map(|&number| self.tests[number]).collect();
+            let measured = match (entrant, &self.definition.execution) {
+                (Entrant::Program(program), Execution::Function(function)) => {
+                    Attempt::new(self, program, limit, memory, self.cancel).call(
+                        function,
+                        &tests,
+                        &mut |_, _, _| (),
+                    )?
+                }
+                (Entrant::Suite(candidate), _) => candidate.examine(self, &tests, limit, memory)?,
+                _ => Vec::new(),
+            };
+            Ok(Vec::from_iter(numbers.into_iter().zip(measured)))
+        };
+        // Runs that can leave something for each other go one at a time, from the most visible.
+        let shared = &self.permit.permissions;
+        let all = match shared.write.is_empty() && shared.connect.is_empty() {
+            true => self.engine.crew(memory).map(batches.into_values(), run)?,
+            false => batches.into_values().map(run).collect::<Result<_>>()?,
+        };
+        Ok(all.concat())
+    }
+}
