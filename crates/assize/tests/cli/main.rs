@@ -12,6 +12,7 @@ mod commands;
 mod containment;
 mod examples;
 mod formats;
+mod grading;
 mod host;
 mod interactive;
 mod kinds;
