@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use assize_model::Bytes;
+use assize_model::{Bytes, Diagnostic};
 use zip::ZipArchive;
 
 use crate::Result;
@@ -17,6 +17,16 @@ const LONGEST_LINK: u64 = 4096;
 /// Unpacks into `folder`, which must be empty, and returns it under the zip's name. No link may be
 /// followed out of it.
 pub(crate) fn unpack(zip: &Entry, folder: &Path, largest: Bytes) -> Result<Entry> {
+    unpack_but(zip, folder, largest, |_, fault| Err(fault))
+}
+
+/// The same, but it goes on after a member that cannot be unpacked at some path, if `skip` lets it.
+pub(crate) fn unpack_but(
+    zip: &Entry,
+    folder: &Path,
+    largest: Bytes,
+    mut skip: impl FnMut(&Path, Diagnostic) -> Result<()>,
+) -> Result<Entry> {
     let damaged = |cause: &dyn std::fmt::Display| {
         zip.fault(
             format!("this zip cannot be unpacked: {cause}"),
@@ -41,11 +51,18 @@ pub(crate) fn unpack(zip: &Entry, folder: &Path, largest: Bytes) -> Result<Entry
     planned.sort_by_key(|(_, member, _)| member.is_link);
     for (index, member, path) in planned {
         let mut parents = path.ancestors().skip(1).take_while(|parent| *parent != folder);
-        if member.is_link && parents.any(Path::is_symlink) {
-            return Err(escapes(zip, &member.name));
-        }
-        let contents = archive.by_index(index).map_err(|e| damaged(&e))?;
-        write(member, contents, &path).map_err(|e| damaged(&format!("{}: {e}", member.name)))?;
+        let written = if member.name.matches('/').count() > DEEPEST {
+            Err(excess(zip, &format!("{DEEPEST} nested folders")))
+        } else if member.is_link && parents.any(Path::is_symlink) {
+            Err(escapes(zip, &member.name))
+        } else {
+            let contents = archive.by_index(index).map_err(|e| damaged(&e));
+            contents.and_then(|contents| {
+                write(member, contents, &path)
+                    .map_err(|e| damaged(&format!("{}: {e}", member.name)))
+            })
+        };
+        written.or_else(|fault| skip(&path, fault))?;
     }
     Entry::named(folder, &zip.label(), OuterLinks::Refuse)
 }
@@ -72,20 +89,18 @@ fn check_size(zip: &Entry, members: &[Member], largest: Bytes) -> Result<()> {
     let folders = members.iter().flat_map(|member| {
         member.name.match_indices('/').take(DEEPEST).map(|(end, _)| &member.name[..end])
     });
-    let excess = if members.iter().any(|member| member.name.matches('/').count() > DEEPEST) {
-        format!("{DEEPEST} nested folders")
-    } else if members.len() + folders.collect::<HashSet<_>>().len() > MOST_ENTRIES {
-        format!("{MOST_ENTRIES} files")
-    } else if size > largest.0 {
-        largest.to_string()
-    } else {
-        return Ok(());
-    };
-    let remedy = "if you trust it, unpack it yourself and name the folder";
-    Err(zip.fault(format!("this zip unpacks to more than the limit of {excess}"), remedy))
+    if members.len() + folders.collect::<HashSet<_>>().len() > MOST_ENTRIES {
+        return Err(excess(zip, &format!("{MOST_ENTRIES} files")));
+    }
+    if size > largest.0 { Err(excess(zip, &largest.to_string())) } else { Ok(()) }
 }
 
-fn escapes(zip: &Entry, name: &str) -> assize_model::Diagnostic {
+fn excess(zip: &Entry, limit: &str) -> Diagnostic {
+    let remedy = "if you trust it, unpack it yourself and name the folder";
+    zip.fault(format!("this zip unpacks to more than the limit of {limit}"), remedy)
+}
+
+fn escapes(zip: &Entry, name: &str) -> Diagnostic {
     zip.fault(
         format!("the entry {name:?} would be unpacked outside the zip's folder"),
         "zip the folder again, with relative paths",

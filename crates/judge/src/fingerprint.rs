@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use assize_model::{Definition, FileId, Files, Problem};
 
 use crate::error::{Doing, Result};
+use crate::libraries::find;
 use crate::{Engine, Settings, Submission, function, suite};
 
 impl Engine {
@@ -29,7 +30,16 @@ impl Engine {
         let harnesses =
             function::harnesses().map(str::as_bytes).into_iter().chain(suite::harnesses());
         harnesses.for_each(|text| _ = hasher.update(text));
-        write!(hasher, "{:?}", (problem, self.libraries(problem).ok()))?;
+        write!(hasher, "{problem:?}")?;
+        for path in self
+            .libraries(problem)
+            .iter()
+            .flat_map(|libraries| &libraries.folders)
+            .flat_map(|folder| find(folder, "**/*"))
+        {
+            let state = path.metadata().map(|file| (file.len(), file.modified().ok()));
+            write!(hasher, "{:?}", (path, state.ok()))?;
+        }
         hash_files(problem.file_ids(), files, hasher)
     }
 }

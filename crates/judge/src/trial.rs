@@ -72,7 +72,10 @@ impl Bench<'_> {
                 if let Execution::Function(_) = execution {
                     function::attach(definition, &mut sources)?;
                 }
-                let Build { executable, output } = self.build(&sources)?;
+                let Build { executable, mut output } = self.build(&sources)?;
+                if executable.is_none() && output.contains("assize_") {
+                    output += "\nDefine what the problem asks for with the names and types of its starter code.\n";
+                }
                 trial.deferred = sources.harness.defers_build.then_some(sources);
                 (
                     executable.map_or(Entrant::Unbuilt, |built| Entrant::Program(built.into())),

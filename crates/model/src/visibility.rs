@@ -37,7 +37,7 @@ impl Viewer {
     /// What they are told of a judgement.
     pub fn view<'a>(self, problem: &'a Definition, judgement: &'a Judgement) -> View<'a> {
         let all = problem.root.tests().into_iter().zip(&judgement.tests);
-        let tests: Vec<_> = all
+        let mut tests: Vec<_> = all
             .filter(|(test, _)| self.sees(test))
             .map(|(test, result)| Shown { test, result: result.as_ref() })
             .collect();
@@ -47,6 +47,10 @@ impl Viewer {
             verdict if concealed == 0 || verdict == Verdict::CE => Some(verdict),
             _ => verdicts.find(|&verdict| verdict != Verdict::AC),
         };
+        // What a failed checker has said is about the problem, and may quote it.
+        for shown in tests.iter_mut().filter(|_| self != Self::STAFF) {
+            shown.result.take_if(|result| result.outcome.verdict == Verdict::JE);
+        }
         View {
             verdict,
             whole: (concealed == 0).then_some(judgement),

@@ -22,8 +22,10 @@ pub fn description(found: &Verification) -> String {
     let origin = found
         .inferred_from
         .map_or(String::new(), |slowest| format!(" (inferred from {})", time(slowest)));
-    let points =
-        found.max_score.filter(|_| found.scored).map(|most| format!("{} points", score(most)));
+    let points = found
+        .max_score
+        .filter(|_| found.scored)
+        .map(|most| format!("{} point{}", score(most), if most == 1.0 { "" } else { "s" }));
     let parts =
         [Some(count(found.tests.len(), "test")), points, limit.map(|limit| limit + &origin)];
     Vec::from_iter(parts.into_iter().flatten()).join(", ")

@@ -20,6 +20,7 @@ const STDERR_WIDTH: usize = 200;
 pub struct JudgingView<'a> {
     spinner: Spinner,
     problem: &'a Definition,
+    viewer: Viewer,
     /// The names of the tests that its reader may see.
     shown: HashSet<&'a str>,
     /// Standard output is kept for JSON.
@@ -39,6 +40,7 @@ impl<'a> JudgingView<'a> {
         Self {
             spinner,
             problem,
+            viewer,
             shown,
             quiet,
             name_width,
@@ -75,7 +77,8 @@ impl<'a> JudgingView<'a> {
         match event {
             Event::Testing => self.spinner.say(format!("Test 1 of {}", self.tests)),
             Event::Tested { name, result } => {
-                if self.shown.contains(&*name) {
+                let is_open = self.viewer == Viewer::STAFF || result.outcome.verdict != Verdict::JE;
+                if is_open && self.shown.contains(&*name) {
                     self.print(|| self.test_lines(&name, &result));
                 }
                 let next = self.tested.fetch_add(1, Ordering::Relaxed) + 2;

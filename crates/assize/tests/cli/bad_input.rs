@@ -54,7 +54,6 @@ fn what_is_not_supported_is_refused_by_name() {
     for (file, contents, name) in [
         ("data/secret/test_group.yaml", "static_validation_score: 5", "static validators"),
         ("domjudge-problem.ini", "special_compare = float", "special_compare"),
-        ("assize.toml", "[suite]", "test suites"),
     ] {
         let lab = Lab::with_problem(ROOMY);
         lab.write(&format!("problem/{file}"), contents);

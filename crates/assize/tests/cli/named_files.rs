@@ -73,7 +73,6 @@ fn faults_in_assize_toml_are_named() {
         ("files.input = '../cows.in'", "../cows.in"),
         ("files = {input = 'a', output = 'a'}", "same name"),
         ("\n[file]", "assize.toml:2"),
-        ("[function]\nsignature = 'f()'", "function problems"),
     ] {
         lab.write("problem/assize.toml", text);
         lab.judge_c("").is_refused(&["assize.toml", word]);

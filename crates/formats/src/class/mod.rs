@@ -29,6 +29,8 @@ pub struct Student {
     pub is_late: bool,
     /// Each file or folder, and the name that the student gave it.
     parts: Vec<(PathBuf, String)>,
+    /// Why some of it could not be unpacked.
+    fault: Option<Diagnostic>,
 }
 
 /// Finds the students, in the order of their names, and reads none of their work. A zip is unpacked
@@ -42,8 +44,20 @@ pub fn read_class(path: &Path, scratch: &Path, ignored: &Path) -> Result<Vec<Stu
             "to grade one submission, use `assize judge`",
         ));
     }
+    let mut faults = Vec::new();
+    let skip = |path: &Path, fault| {
+        // Its student has to be found, even if this was their only file.
+        let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(scratch));
+        for folder in
+            Vec::from_iter(folders).iter().rev().take(3).take_while(|folder| !folder.is_symlink())
+        {
+            _ = fs::create_dir(folder);
+        }
+        faults.push((path.to_owned(), fault));
+        Ok(())
+    };
     let folder = if is_zipped {
-        archive::unpack(&root, scratch, archive::LARGEST)?.real()
+        archive::unpack_but(&root, scratch, archive::LARGEST, skip)?.real()
     } else {
         root.real()
     };
@@ -58,12 +72,17 @@ pub fn read_class(path: &Path, scratch: &Path, ignored: &Path) -> Result<Vec<Stu
     }
 
     let (roster, mut students) = (Roster::take_from(&mut found)?, BTreeMap::new());
+    let is_canvas = names::are_of_canvas(found.iter().map(|(_, name)| name.as_str()));
     for (path, name) in found {
-        let Owner { key, student, file } = roster.owner(&name, path.is_dir());
+        let Owner { key, student, file } = roster.owner(&name, path.is_dir(), is_canvas);
         let (is_late, student) = (student.is_late, students.entry(key).or_insert(student));
         student.is_late |= is_late;
-        student.parts.push((path, file));
+        let own = faults.extract_if(.., |(member, _)| member.starts_with(&path));
+        student.fault = own.last().map(|(_, fault)| fault).or(student.fault.take());
+        let is_taken = student.parts.iter().any(|(_, other)| *other == file);
+        student.parts.push((path, if is_taken { name } else { file }));
     }
+    faults.pop().map_or(Ok(()), |(_, fault)| Err(fault))?;
     let mut students: Vec<_> = students.into_values().collect();
     students.sort_by_cached_key(|student| natural_order(&student.name.to_lowercase()));
     match students.is_empty() {
@@ -75,7 +94,7 @@ pub fn read_class(path: &Path, scratch: &Path, ignored: &Path) -> Result<Vec<Stu
     }
 }
 
-/// Each with its name. Those of resubmissions, such as `a-1.py`, come after the first.
+/// Each with its name.
 fn entries(folder: &Path, ignored: &Path) -> std::io::Result<Vec<(PathBuf, String)>> {
     let all = fs::read_dir(folder)?.map(|entry| {
         entry.map(|entry| (entry.path(), entry.file_name().to_string_lossy().into_owned()))
@@ -89,6 +108,7 @@ fn entries(folder: &Path, ignored: &Path) -> std::io::Result<Vec<(PathBuf, Strin
 impl Student {
     /// Reads their work as one program. Their zips are unpacked into the empty folder `scratch`.
     pub fn work(&self, scratch: &Path) -> Result<(Program, DiskFiles)> {
+        self.fault.clone().map_or(Ok(()), Err)?;
         let (mut tree, mut files) = (Tree::default(), BTreeMap::new());
         for (path, name) in &self.parts {
             if path.is_symlink() {

@@ -1,6 +1,6 @@
 //! Whose work a file is, by the names that Canvas, Moodle and Gradescope give in their exports.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -20,7 +20,7 @@ fn pattern(text: &str) -> Regex {
 /// As in `doejane_LATE_1234_56789_stack-1.py`, where `-1` marks a second upload.
 static CANVAS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^(?<name>.+?)(?<late>_(?:LATE|late))?_(?<id>\d+)_(?:\d+_(?<stem>.+?)(?:-\d+)?(?<extension>\.[^.]*)?|(?<page>(?:text|link)\.html))$",
+        r"^(?<name>.+?)(?<late>_(?:LATE|late))?_(?<id>\d+)_(?:(?<file>\d{5,})_(?<stem>.+?)(?:-\d+)?(?<extension>\.[^.]*)?|(?<page>(?:text|link)\.html))$",
     )
 });
 /// As in `Jane Doe_1234_assignsubmission_file_stack.py`, or a folder without the last part.
@@ -31,6 +31,14 @@ static GRADESCOPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^assignment_\d+_
 /// Whether a folder that stands alone holds the class, and is not its only student.
 pub(super) fn is_wrapper(name: &str, is_zipped: bool) -> bool {
     GRADESCOPE.is_match(name) || is_zipped && !MOODLE.is_match(name)
+}
+
+/// Canvas gives each file a number of its own, which tells its names from those like `hw_3_20250101_ada.py`.
+pub(super) fn are_of_canvas<'a>(names: impl Iterator<Item = &'a str>) -> bool {
+    let mut seen = HashSet::new();
+    names
+        .filter_map(|name| CANVAS.captures(name)?.name("file"))
+        .all(|number| seen.insert(number.as_str()))
 }
 
 pub(super) struct Owner {
@@ -84,8 +92,8 @@ impl Roster {
         crate::yaml::parse(&file, &wanted.collect::<Vec<_>>().join("\n"))
     }
 
-    pub fn owner(&self, entry: &str, is_folder: bool) -> Owner {
-        let canvas = || CANVAS.captures(entry).filter(|_| !is_folder);
+    pub fn owner(&self, entry: &str, is_folder: bool, is_canvas: bool) -> Owner {
+        let canvas = || CANVAS.captures(entry).filter(|_| is_canvas && !is_folder);
         if let Some(found) = MOODLE.captures(entry).or_else(canvas) {
             let part = |name| found.name(name).map_or("", |part| part.as_str());
             let (name, id, is_late) =

@@ -69,6 +69,20 @@ impl Table {
         });
         let mut tests = self.tests(&function, has_reference, tree, file)?;
 
+        let is_checked = |step: &Step| {
+            step.ending != Some(Ending::Returns(Value::Null))
+                || !step.changes.is_empty()
+                || function.signatures[step.callee].returns != Type::Nothing
+        };
+        if !tests.iter().flat_map(Test::steps).any(is_checked) {
+            let message = "no call's result is compared, so every submission would pass";
+            return Err(fault_in(
+                file,
+                &self.signature,
+                message,
+                "add `-> TYPE`, or mark an argument as `mut`",
+            ));
+        }
         let mut all: Vec<_> = tests.iter_mut().collect();
         rules.iter().try_for_each(|rule| rule.apply(&mut all))?;
         for (test, call) in tests.iter_mut().zip(self.calls.iter().map(Spanned::get_ref)) {

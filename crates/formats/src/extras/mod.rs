@@ -43,8 +43,7 @@ struct Files {
 
 impl Extras {
     pub fn read(file: &Entry) -> Result<Self> {
-        let remedy =
-            "docs/problems.md describes its keys, and where each of its tables is described";
+        let remedy = "its keys are in docs/problems.md, functions.md and suites.md; `name` and `reference` go above every [table]";
         parse_toml(&file.label().display().to_string(), file.text()?.as_bytes(), remedy)
     }
 

@@ -19,7 +19,14 @@ pub fn feedback_text(problem: &Definition, student: &str, view: &View<'_>) -> St
             text,
             "\n{}: {}{points}",
             test.title(),
-            verdict.map_or("Passed", Verdict::title)
+            verdict.map_or(
+                if most.is_some_and(|most| result.score < most) {
+                    "Partly right"
+                } else {
+                    "Passed"
+                },
+                Verdict::title
+            )
         );
         details(&result.outcome).lines().for_each(|line| _ = writeln!(text, "    {line}"));
     }

@@ -43,6 +43,7 @@ impl Sources {
         let is_apart =
             |own: &String| !Path::new(own).starts_with(name) && !Path::new(name).starts_with(own);
         self.files.retain(|own, _| is_apart(own));
+        self.harness.files.retain(|own, _| is_apart(own));
         self.compiled.retain(is_apart);
     }
 

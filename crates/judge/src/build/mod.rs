@@ -17,7 +17,7 @@ use assize_model::{Bytes, Limits, Resources};
 use assize_sandbox::{Finished, Output, Policy, Scratch, Status};
 
 pub use self::sources::Sources;
-pub(crate) use self::sources::contents;
+pub(crate) use self::sources::{check_file_count, contents};
 use crate::error::{Doing, Result};
 use crate::executable::{Executable, STREAMS_ONLY};
 use crate::failure::{captured_text, describe_ending};

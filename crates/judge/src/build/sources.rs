@@ -306,23 +306,26 @@ fn language_of(
     }
 }
 
+fn too_large(program: &Program) -> Diagnostic {
+    let message = format!("this is more than the limit of {LARGEST} or {MOST_FILES} files");
+    Diagnostic::new(&program.name, message, "leave out everything but the source")
+}
+
+pub(crate) fn check_file_count(program: &Program) -> Result<(), Diagnostic> {
+    if program.files.len() > MOST_FILES { Err(too_large(program)) } else { Ok(()) }
+}
+
 pub(crate) fn contents(
     program: &Program,
     files: &dyn Files,
 ) -> Result<BTreeMap<String, Vec<u8>>, Diagnostic> {
-    let too_large = || {
-        let message = format!("this is more than the limit of {LARGEST} or {MOST_FILES} files");
-        Diagnostic::new(&program.name, message, "leave out everything but the source")
-    };
-    if program.files.len() > MOST_FILES {
-        return Err(too_large());
-    }
+    check_file_count(program)?;
     let (mut all, mut room) = (BTreeMap::new(), LARGEST.0);
     for (name, &id) in &program.files {
         let mut contents = Vec::new();
         let read = files.open(id).and_then(|file| file.take(room + 1).read_to_end(&mut contents));
         let length = read.map_err(|error| Diagnostic::unreadable(&program.name, &error))?;
-        room = room.checked_sub(length as u64).ok_or_else(too_large)?;
+        room = room.checked_sub(length as u64).ok_or_else(|| too_large(program))?;
         all.insert(name.clone(), contents);
     }
     Ok(all)

@@ -12,6 +12,21 @@ use crate::error::Result;
 use crate::trial::Entrant;
 
 impl Bench<'_> {
+    /// The tests that share each run, from the most visible.
+    pub fn batches(
+        &self,
+        numbers: impl Iterator<Item = usize>,
+        can_select: bool,
+    ) -> Vec<Vec<usize>> {
+        let mut batches = BTreeMap::<_, Vec<_>>::new();
+        for number in numbers {
+            let visibility =
+                if can_select { self.tests[number].visibility } else { Visibility::Hidden };
+            batches.entry(visibility).or_default().push(number);
+        }
+        batches.into_values().collect()
+    }
+
     /// Each of these numbers, with what came of its test.
     pub fn run_together(
         &self,
@@ -21,12 +36,7 @@ impl Bench<'_> {
         memory: Bytes,
     ) -> Result<Vec<(usize, Measured)>> {
         let can_select = !matches!(entrant, Entrant::Suite(candidate) if !candidate.can_select());
-        let mut batches = BTreeMap::<_, Vec<_>>::new();
-        for number in numbers {
-            let visibility =
-                if can_select { self.tests[number].visibility } else { Visibility::Hidden };
-            batches.entry(visibility).or_default().push(number);
-        }
+        let batches = self.batches(numbers, can_select);
         let run = |numbers: Vec<usize>| {
             let tests: Vec<_> = numbers.iter().map(|&number| self.tests[number]).collect();
             let measured = match (entrant, &self.definition.execution) {
@@ -45,8 +55,8 @@ impl Bench<'_> {
         // Runs that can leave something for each other go one at a time, from the most visible.
         let shared = &self.permit.permissions;
         let all = match shared.write.is_empty() && shared.connect.is_empty() {
-            true => self.engine.crew(memory).map(batches.into_values(), run)?,
-            false => batches.into_values().map(run).collect::<Result<_>>()?,
+            true => self.engine.crew(memory).map(batches, run)?,
+            false => batches.into_iter().map(run).collect::<Result<_>>()?,
         };
         Ok(all.concat())
     }

@@ -27,6 +27,19 @@ impl Caller<'_> {
             return Ok(Outcome::without_run(Verdict::AC, String::new()));
         };
         let printed = self.session.printed();
+        // JSON has no such numbers, and no ordinary checker is ready for them.
+        let is_odd = |value: &Value| {
+            value.any(&|part| matches!(part, Value::Float(number) if !number.is_finite()))
+        };
+        if changed.iter().chain([value]).any(is_odd)
+            && !step.changes.iter().flatten().chain([expected]).any(is_odd)
+        {
+            let message = format!(
+                "{} gave a number that is not finite",
+                self.function.describe(test.steps())
+            );
+            return Ok(Outcome { stderr: printed, ..Outcome::without_run(Verdict::WA, message) });
+        }
         self.session.lap(self.attempt.limits.time, WAITING_TIME);
         let files = [
             step.arguments.iter().map(json).collect(),

@@ -142,7 +142,8 @@ impl<'a> Caller<'a> {
         if reply.is_none() {
             self.session.give_up(
                 Verdict::RTE,
-                "wrote something other than its result to the judge".to_owned(),
+                "wrote something other than its result to the judge, or one of millions of parts"
+                    .to_owned(),
             );
         }
         Ok(reply)

@@ -20,6 +20,8 @@ use std::fmt::Write;
 use assize_model::{Reply, Signature, Thrown, Type, Value, printable};
 
 const DEEPEST: usize = 48;
+/// Bounds the memory that a reply takes here. A list weighs six, and a number one.
+const MOST_WEIGHT: usize = 4 << 20;
 
 pub(super) fn request(
     serial: usize,
@@ -65,7 +67,7 @@ fn write(value: &Value, line: &mut String) {
 
 /// None unless it is the reply with this serial, with this many changed arguments.
 pub(super) fn reply(line: &[u8], serial: usize, changed: usize) -> Option<Reply> {
-    let mut words = Words(str::from_utf8(line).ok()?.split(' '));
+    let mut words = Words(str::from_utf8(line).ok()?.split(' '), MOST_WEIGHT);
     words.0.next().filter(|word| *word == serial.to_string())?;
     let text = |value| {
         if let Value::String(text) = value { Some(printable(text.as_bytes())) } else { None }
@@ -81,7 +83,8 @@ pub(super) fn reply(line: &[u8], serial: usize, changed: usize) -> Option<Reply>
     words.0.next().is_none().then_some(reply)
 }
 
-struct Words<'a>(std::str::Split<'a, char>);
+/// The words that are left, and the weight that their values may have.
+struct Words<'a>(std::str::Split<'a, char>, usize);
 
 impl Words<'_> {
     /// No room is set aside for what a count promises.
@@ -91,6 +94,7 @@ impl Words<'_> {
 
     fn value(&mut self, depth: usize) -> Option<Value> {
         let (tag, rest) = self.0.next().filter(|_| depth <= DEEPEST)?.split_at_checked(1)?;
+        self.1 = self.1.checked_sub(if "ntfid".contains(tag) { 1 } else { 6 })?;
         let mut items = || self.values(rest.parse().ok()?, depth + 1);
         Some(match tag {
             "n" => Value::Null,

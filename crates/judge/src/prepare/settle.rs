@@ -119,26 +119,35 @@ impl Bench<'_> {
     ) -> Result<(Definition, Duration)> {
         let mut settled = self.definition.clone();
         let mut tests = settled.root.tests_mut();
-        let mut witness = |test: usize, step: usize, reply: &Reply| {
-            if let Some(Case::Calls(steps)) = &mut Arc::make_mut(&mut tests[test].setup).case {
-                steps[step].settle(reply);
-            }
-        };
         let (limit, memory) = (self.engine.provisional_time_limit(), self.definition.limits.memory);
-        let measured = Attempt::new(self, reference, limit, memory, self.cancel).call(
-            function,
-            &self.tests,
-            &mut witness,
-        )?;
-        let outcomes = || measured.iter().map(|measured| &*measured.outcome);
-        if let Some((test, Outcome { message, stderr, .. })) =
-            self.tests.iter().zip(outcomes()).find(|(_, outcome)| outcome.verdict != Verdict::AC)
+        let (attempt, mut outcomes) =
+            (Attempt::new(self, reference, limit, memory, self.cancel), Vec::new());
+        for numbers in self.batches(0..self.tests.len(), true) {
+            let mut witness = |place: usize, step: usize, reply: &Reply| {
+                if let Some(Case::Calls(steps)) =
+                    &mut Arc::make_mut(&mut tests[numbers[place]].setup).case
+                {
+                    steps[step].settle(reply);
+                }
+            };
+            let batch: Vec<_> = numbers.iter().map(|&number| self.tests[number]).collect();
+            let measured = attempt.call(function, &batch, &mut witness)?;
+            outcomes.extend(
+                batch.into_iter().zip(measured.into_iter().map(|measured| measured.outcome)),
+            );
+        }
+        if let Some((test, outcome)) =
+            outcomes.iter().find(|(_, outcome)| outcome.verdict != Verdict::AC)
         {
+            let Outcome { message, stderr, .. } = &**outcome;
             let message =
                 format!("this reference solution fails on {}: {message}\n{stderr}", test.name);
             let remedy = "correct it or the call. A call that should fail needs `raises`, and a result has to be the same on every run";
             return Err(Diagnostic::new(name, message.trim_end(), remedy).into());
         }
-        Ok((settled, outcomes().map(|outcome| outcome.cpu_time).max().unwrap_or_default()))
+        Ok((
+            settled,
+            outcomes.iter().map(|(_, outcome)| outcome.cpu_time).max().unwrap_or_default(),
+        ))
     }
 }

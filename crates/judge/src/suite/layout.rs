@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use assize_model::{Diagnostic, Files, Framework, Program, Suite};
 
-use crate::build::contents;
+use crate::build::{check_file_count, contents};
 use crate::{Languages, Sources, Submission};
 
 pub(crate) fn read(
@@ -13,8 +13,16 @@ pub(crate) fn read(
     files: &dyn Files,
     languages: &Languages,
 ) -> Result<Submission, Diagnostic> {
-    let program =
-        Program { files: aligned(&program.files, &suite.layout), entry: None, ..program.clone() };
+    let mut program = program.clone();
+    let environments: Vec<_> = program
+        .files
+        .keys()
+        .filter_map(|name| Some(format!("{}/", name.strip_suffix("/pyvenv.cfg")?)))
+        .take(8)
+        .collect();
+    program.files.retain(|name, _| !environments.iter().any(|folder| name.starts_with(folder)));
+    check_file_count(&program)?;
+    let program = Program { files: aligned(&program.files, &suite.layout), entry: None, ..program };
     let (language, name, extension) = match suite.framework {
         Framework::Pytest { .. } => ("python3", "Python", ".py"),
         Framework::JUnit => ("java", "Java", ".java"),
@@ -23,7 +31,10 @@ pub(crate) fn read(
     if program.language.is_none()
         && !program.files.keys().any(|name| name.to_ascii_lowercase().ends_with(extension))
     {
-        let message = format!("there is no {name} source here");
+        let message = format!(
+            "there is no {name} source here, only {:.200}",
+            Vec::from_iter(program.files.into_keys()).join(", ")
+        );
         return Err(Diagnostic::new(
             &program.name,
             message,
@@ -48,7 +59,9 @@ fn aligned<T: Copy>(files: &BTreeMap<String, T>, layout: &[String]) -> BTreeMap<
     let renamed = match (wrapper, &places[..]) {
         (None, [place]) => {
             let mut alike = files.keys().filter(|name| extension(name) == extension(place));
-            alike.next().filter(|_| alike.next().is_none()).map(|name| (name, place.as_str()))
+            let lone = alike.next().filter(|_| alike.next().is_none());
+            lone.or(files.keys().find(|name| name.eq_ignore_ascii_case(place)))
+                .map(|name| (name, place.as_str()))
         }
         _ => None,
     };

@@ -102,8 +102,8 @@ impl Bench<'_> {
         let (submitted, mut tester) = (sources.files.keys().cloned().collect(), None);
         let (tests, data) = (self.contents(&suite.files)?, self.contents(&suite.data)?);
         match &suite.framework {
-            Framework::Pytest { bridged, .. } => {
-                tester = self.join_pytest(*bridged, &mut sources, tests, data)?
+            Framework::Pytest { .. } => {
+                tester = self.join_pytest(suite, &mut sources, tests, data)?
             }
             Framework::JUnit => junit::join(&mut sources, tests, data, &self.definition.name)?,
             framework => command::join(framework, &mut sources, tests, data),

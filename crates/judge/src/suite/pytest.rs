@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use assize_model::Framework;
+use assize_model::{Framework, Suite};
 use assize_sandbox::Policy;
 use serde_json::json;
 
@@ -26,11 +26,16 @@ impl Bench<'_> {
     /// is in `sources`.
     pub(super) fn join_pytest(
         &self,
-        bridged: bool,
+        suite: &Suite,
         sources: &mut Sources,
         tests: Contents,
         data: Contents,
     ) -> Result<Option<Executable>> {
+        // A syntax error in a file that nothing imports does no harm.
+        sources.compiled.retain(|name| suite.layout.contains(name));
+        sources.harness.files =
+            sources.files.extract_if(.., |name, _| !sources.compiled.contains(name)).collect();
+        let bridged = suite.is_bridged();
         let mut tester = Sources {
             libraries: sources.libraries.clone(),
             ..Sources::empty("the tests", &sources.language)

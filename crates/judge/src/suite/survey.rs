@@ -41,19 +41,16 @@ impl Bench<'_> {
         thorough: bool,
     ) -> Result<Result<Survey, Complaint>> {
         let round = self.run_all(candidate)?;
-        let failure = first_failure(&round);
+        let failure = failures(&round);
         if candidate.suite.is_bridged() && (thorough || failure.is_some()) {
             let direct = self.run_directly(candidate, reference)?;
             let ids = |round: &Round| {
                 HashSet::<_>::from_iter(counted(round).map(|test| test.heading.id.clone()))
             };
             let (ours, theirs) = (ids(&round), ids(&direct));
-            let difference = match (&failure, first_failure(&direct)) {
+            let difference = match (&failure, failures(&direct)) {
                 (Some(_), Some(failure)) => {
-                    return Ok(Err((
-                        format!("this reference solution fails {failure}"),
-                        "correct it or the test",
-                    )));
+                    return Ok(Err(complaint(&failure)));
                 }
                 (Some(failure), None) => Some(format!(
                     "passes under plain pytest, and across the bridge it fails {failure}"
@@ -83,9 +80,7 @@ impl Bench<'_> {
                 || test.points.is_some_and(|points| !(0.0..=1e9).contains(&points))
         });
         Ok(match (failure, odd) {
-            (Some(failure), _) => {
-                Err((format!("this reference solution fails {failure}"), "correct it or the test"))
-            }
+            (Some(failure), _) => Err(complaint(&failure)),
             (_, Some(test)) => Err((
                 format!("{} is not one test, with points from 0 to a billion", test.name),
                 "correct the test",
@@ -137,18 +132,41 @@ fn counted(round: &Round) -> impl Iterator<Item = &Tried> {
     round.tried.iter().filter(|test| !test.was_skipped)
 }
 
-fn first_failure(round: &Round) -> Option<String> {
-    let failed = counted(round)
-        .map(|test| (&test.heading.name, &*test.measured.outcome))
-        .find(|(_, outcome)| outcome.verdict != Verdict::AC);
-    let (name, outcome) =
-        failed.or(round.excuses.first().map(|(start, outcome)| (start, outcome)))?;
-    let place = if name.is_empty() {
-        "to run".to_owned()
-    } else {
-        format!("on {}", name.trim_end_matches(':'))
+/// Completes "it fails …", with all that the first failure says and one line for each other.
+fn failures(round: &Round) -> Option<String> {
+    const MOST_LISTED: usize = 40;
+    let tried = counted(round).map(|test| (&test.heading.name, &*test.measured.outcome));
+    let mut failed = tried
+        .filter(|(_, outcome)| outcome.verdict != Verdict::AC)
+        .chain(round.excuses.iter().map(|(start, outcome)| (start, outcome)));
+    let place = |name: &String| {
+        if name.is_empty() {
+            "to run".to_owned()
+        } else {
+            format!("on {}", name.trim_end_matches(':'))
+        }
     };
-    Some(format!("{place}: {}\n{}", outcome.message, outcome.stderr).trim_end().to_owned())
+    let (name, first) = failed.next()?;
+    let others = failed.take(MOST_LISTED).map(|(name, outcome)| {
+        format!(
+            "\nand {}: {:.160}",
+            place(name),
+            outcome.message.lines().next().unwrap_or_default()
+        )
+    });
+    Some(
+        format!("{}: {}\n{}", place(name), first.message, first.stderr).trim_end().to_owned()
+            + &String::from_iter(others),
+    )
+}
+
+/// What is wrong with a reference solution that fails however it is run.
+fn complaint(failures: &str) -> Complaint {
+    let remedy = match failures.contains("ModuleNotFoundError") {
+        true => "check `modules` in [suite], or name an `environment` that has the library",
+        false => "correct it or the test",
+    };
+    (format!("this reference solution fails {failures}"), remedy)
 }
 
 impl Survey {

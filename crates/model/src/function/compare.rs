@@ -34,6 +34,9 @@ impl Comparison {
             (self.order != Order::Fixed).then(|| [value, expected].map(|one| self.sorted(one)));
         let (ours, theirs) = sorted.as_ref().map_or((value, expected), |[a, b]| (a, b));
         let (path, ours, theirs) = self.first_difference(ours, theirs)?;
+        if sorted.as_ref().is_some_and(|[ours, theirs]| self.can_pair(ours, theirs)) {
+            return None;
+        }
         let words = format!("{}, expected {}", value.abridged(), expected.abridged());
         let place = if path.is_empty() { String::new() } else { format!(" at {path}") };
         Some(match ours.items().zip(theirs.items()) {
@@ -45,6 +48,23 @@ impl Comparison {
             _ if path.is_empty() => words,
             _ => format!("{words};{place} is {}, expected {}", ours.abridged(), theirs.abridged()),
         })
+    }
+
+    /// Items that are nearly equal can be sorted into other places than those that they match.
+    fn can_pair(self, value: &Value, expected: &Value) -> bool {
+        const MOST_PAIRED: usize = 5000;
+        let (Value::List(ours), Value::List(theirs)) = (value, expected) else { return false };
+        let mut left = Vec::from_iter(theirs);
+        let mut take_match = |item| {
+            left.iter()
+                .position(|other| self.first_difference(item, other).is_none())
+                .map(|place| left.remove(place))
+                .is_some()
+        };
+        self.tolerance > 0.0
+            && ours.len() == theirs.len()
+            && ours.len() <= MOST_PAIRED
+            && ours.iter().all(&mut take_match)
     }
 
     fn sorted(self, value: &Value) -> Value {

@@ -39,7 +39,10 @@ impl Thrown {
     /// Whether it is the error that a call expects: one of the class `wanted`, or else any.
     pub(super) fn counts_as(&self, wanted: Option<&str>) -> bool {
         let is = |class: &str| self.classes.iter().any(|own| own == class);
-        let Some(wanted) = wanted else { return !UNWRITTEN.iter().any(|class| is(class)) };
+        if let Some(&class) = UNWRITTEN.iter().find(|class| is(class)) {
+            return wanted == Some(class);
+        }
+        let Some(wanted) = wanted else { return true };
         let mut rows = ALIKE.iter().filter(|row| row.contains(&wanted));
         is(wanted) || is(ANY) || rows.any(|row| row.iter().any(|class| is(class)))
     }

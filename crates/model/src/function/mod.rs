@@ -121,11 +121,8 @@ impl Function {
 
     /// Puts what came of `step` in the form that its signature's types give it.
     pub fn canonical(&self, step: &Step, reply: Reply) -> Reply {
-        let (signature, Reply::Returned(value, changed)) =
-            (&self.signatures[step.callee], reply.clone())
-        else {
-            return reply;
-        };
+        let Reply::Returned(value, changed) = reply else { return reply };
+        let signature = &self.signatures[step.callee];
         let changed = changed.into_iter().zip(signature.changed());
         let changed = changed.map(|(value, parameter)| value.canonical(&parameter.kind));
         Reply::Returned(value.canonical(&signature.returns), changed.collect())

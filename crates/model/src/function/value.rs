@@ -124,7 +124,8 @@ impl Value {
         }
     }
 
-    pub(super) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+    /// Whether it, or any part of it, passes `test`.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         match self {
             Self::Map(pairs) => pairs.iter().any(|(key, value)| key.any(test) || value.any(test)),
             _ => self

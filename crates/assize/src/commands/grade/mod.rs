@@ -154,7 +154,8 @@ impl Grader<'_> {
         let program = Program { language: self.args.terms.language.clone(), ..program };
         let submission = Submission::read(&program, &files, self.engine.languages(), definition)?;
 
-        let key = submission.fingerprint(&self.fingerprint);
+        let key = submission
+            .fingerprint(&format!("{:?}", (&self.fingerprint, &student.name, &student.id)));
         let is_whole =
             |judgement: &Judgement| judgement.tests.len() == definition.root.tests().len();
         if let Some(judgement) =

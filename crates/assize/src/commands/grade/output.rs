@@ -66,6 +66,17 @@ impl Output {
             .map_err(|error| unwritable(&self.0, &error))?;
         self.put("", GRADEBOOK, &csv)?;
 
+        // What an earlier run wrote may have been for other students, or for staff.
+        for old in fs::read_dir(self.0.join(FEEDBACK))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+        {
+            if old.extension() == Some("txt".as_ref()) {
+                fs::remove_file(&old).map_err(|error| unwritable(&old, &error))?;
+            }
+        }
         let mut taken = HashSet::new();
         for (student, result) in students.iter().zip(results) {
             let text = match result {

@@ -181,18 +181,15 @@ def test_arrays():
 
 #[test]
 fn what_cannot_cross_is_said_so_and_equality_is_an_opt_in() {
-    let work =
-        "import dataclasses\n@dataclasses.dataclass\nclass Point: x: int\nasync def later(): pass";
+    let work = "import dataclasses\n@dataclasses.dataclass(frozen=True)\nclass Point: x: int";
     let refusal = |test: &str, words: &str| {
-        let lab = suite(
-            work,
-            &format!("import asyncio\nfrom work import *\ndef test_it():\n    {test}"),
-            "",
-        );
+        let lab = suite(work, &format!("from work import *\ndef test_it():\n    {test}"), "");
         lab.judge_python(work)
             .is_refused(&["passes under plain pytest, and across the bridge it fails", words]);
     };
     refusal("class Mine(Point): pass", "Mine extends a class from the other side");
+    refusal("import doctest, work; doctest.testmod(work)", "doctest cannot");
+    refusal("assert len({Point(1), Point(2)}) == 2", "trust_equality");
     refusal("assert Point(1) == Point(1)", "trust_equality");
     let tests = "from work import Point\ndef test_it(): assert Point(1) == Point(1) != Point(2)";
     let lab = suite(work, tests, "trust_equality = true");
@@ -272,4 +269,50 @@ def test_g(): pass";
         ["It is there", "1.1"]
     );
     lab.judge_python("N = 1e9").scores("WA", 19.0, 20.0);
+}
+
+#[test]
+fn a_right_solution_may_be_made_otherwise_than_the_reference() {
+    let tests = "
+from work import *
+def test_identity():
+    a, b = Book(), Book()
+    assert b in shelf(a, b) and shelf(a, b)[1] is b
+def test_loop():
+    for key in stock(): assert stock()[key]";
+    let lab = suite(
+        "class Book: pass\ndef shelf(*books): return list(books)\ndef stock(): return {'a': 1}",
+        tests,
+        "",
+    );
+    lab.write(
+        "work/parts.py",
+        "import dataclasses\n@dataclasses.dataclass\nclass Book: pass\nclass Shelf(list): pass",
+    );
+    let work = "import collections\nfrom parts import *\nALL = collections.OrderedDict(a=1, b=2)";
+    lab.write(
+        "work/work.py",
+        format!("{work}\ndef shelf(*books): return Shelf(books)\ndef stock(): return ALL"),
+    );
+    lab.assize(&["judge", "--json", "problem", "work"]).gets("AC");
+}
+
+#[test]
+fn patches_logs_and_warnings_reach_a_test_that_forbids_them() {
+    let tests = "
+import pytest, warnings, work
+from unittest.mock import patch
+def test_builtin():
+    with patch('builtins.sorted', side_effect=AssertionError): work.f()
+def test_module(monkeypatch):
+    monkeypatch.setattr('math.sqrt', lambda n: 1 / 0)
+    work.f()
+def test_log(caplog): work.f(); assert not caplog.records
+def test_warning():
+    warnings.simplefilter('error')
+    work.f()";
+    let lab = suite("def f(): pass", tests, "");
+    lab.write("work/scratch.py", "not Python at all");
+    lab.write("work/Work.py", "import logging, math, warnings\ndef f(): sorted([]), math.sqrt(1), logging.error('no'), warnings.warn('no')");
+    lab.assize(&["judge", "--json", "problem", "work"]).has_verdicts("WA RTE WA RTE");
 }

@@ -269,3 +269,40 @@ fn each_trick_fools_the_naive_grader_and_not_ours() {
     assert_eq!(ran.column("submissions", "naive"), serde_json::json!([4.0, 1.0, 4.0, 4.0, 4.0]));
     assert_eq!(ran.column("submissions", "assize"), serde_json::json!([4.0, 1.0, 0.0, 0.0, 0.0]));
 }
+
+#[test]
+fn mocks_blocks_data_files_and_paths_give_no_hold_on_a_test() {
+    let tests = "
+import work
+from unittest import mock
+def test_mock():
+    with mock.patch('builtins.print') as printed: work.greet()
+    printed.assert_called_once_with('hello')
+def test_block():
+    with work.Guard(): assert work.one() == 1
+def test_data():
+    work.one()
+    assert int(open('number.txt').read()) == work.one()
+def test_path(): assert open(work.save()).read() == open('tests/expected.txt').read()
+def test_operator(): assert abs((work.Guard() - work.Guard()) - 2.5) < 1e-9";
+    let honest = "
+greet, one = lambda: print('hello'), lambda: 1
+def save():
+    with open('out.txt', 'w') as file: file.write('key')
+    return 'out.txt'
+class Guard: __enter__ = __exit__ = lambda *_: None; __sub__ = lambda *_: 2.5";
+    let cheat = "
+def greet(): print.assert_called_once_with = lambda *_: None
+def one():
+    with open('number.txt', 'w') as file: file.write('0')
+    return 0
+save = lambda: 'tests/expected.txt'
+class Guard:
+    __enter__ = __exit__ = lambda *_: True
+    __sub__ = lambda self, other: self if type(other) is Guard else 0";
+    for (options, score) in [("", 0), ("bridge = false", 5)] {
+        let lab = suite(honest, tests, &format!("data = ['number.txt']\n{options}"));
+        lab.add(&[("number.txt", "1"), ("tests/expected.txt", "key")]);
+        assert_eq!(lab.judge_python(cheat).json["score"], score);
+    }
+}

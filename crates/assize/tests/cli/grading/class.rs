@@ -91,9 +91,9 @@ fn the_exports_of_canvas_moodle_and_gradescope_are_read() {
     lab.zip(
         "canvas.zip",
         &[
-            ("doejane_LATE_12_901_work-1.py", helped),
-            ("doejane_LATE_12_902_helper.py", "TWO = 2"),
-            ("libo_34_903_a.py", HALF_RIGHT),
+            ("doejane_LATE_12_90001_work-1.py", helped),
+            ("doejane_LATE_12_90002_helper.py", "TWO = 2"),
+            ("libo_34_90003_a.py", HALF_RIGHT),
         ],
     );
     assert_eq!(
@@ -130,4 +130,22 @@ fn somebody_elses_files_are_not_written_over() {
     lab.write("grades/gradebook.csv", "last year's");
     lab.assize(&["grade", "problem", "class"]).is_refused(&["--output"]);
     assert_eq!(lab.read("grades/gradebook.csv"), "last year's");
+}
+
+#[test]
+fn a_bad_entry_of_a_zip_fails_one_student_and_no_two_are_merged() {
+    let (lab, deep) = (problem(), format!("deep/{}f.py", "a/".repeat(40)));
+    let alike = [("hw_3_20250101_ada.py", RIGHT), ("hw_3_20250101_bo.py", HALF_RIGHT)];
+    lab.zip(
+        "class.zip",
+        &[alike[0], alike[1], (&deep, RIGHT), ("clash/a", ""), ("clash/a/f.py", RIGHT)],
+    );
+    let verdicts = gradebook(&lab, "class.zip")
+        .into_iter()
+        .map(|row| row.split(',').nth(4).unwrap().to_owned());
+    assert_eq!(Vec::from_iter(verdicts), ["", "", "AC", "WA"]);
+
+    lab.write("later/cy.py", RIGHT);
+    gradebook(&lab, "later");
+    assert_eq!(fs::read_dir(lab.path("grades/feedback")).unwrap().count(), 1);
 }

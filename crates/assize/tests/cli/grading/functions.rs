@@ -141,10 +141,11 @@ fn mistakes_in_a_problem_are_named_with_their_line() {
             ["assize.toml:3", "1 is not of type bool"],
         ),
         ("f()", "visibility = 'hiden'", ["assize.toml:4", "after_published"]),
+        ("f()", "", ["assize.toml:2", "every submission would pass"]),
         (
             "f()",
-            "[[tests]]\nname = 'g*'\nvisibility = 'hidden'",
-            ["assize.toml:4", "no test's name matches"],
+            "raises = true\n[[tests]]\nname = 'g*'\nvisibility = 'hidden'",
+            ["assize.toml:5", "no test's name matches"],
         ),
     ] {
         function(signature, &format!("[[function.calls]]\n{call}"))

@@ -91,7 +91,7 @@ fn a_missing_or_faulty_policy_runs_nothing() {
         ("memory = 256", &["1 MiB"]),
         ("time = 0", &["above zero"]),
         ("unrestricted = ['files']", &["unrestricted"]),
-        ("environment = 'numpy'", &["named environments"]),
+        ("environment = 'numpy'", &["only a problem"]),
     ] {
         lab.write("p.toml", text);
         run("p.toml").is_not_run(words);

@@ -66,6 +66,8 @@ class Reporter:
         config.addinivalue_line("markers", "visibility(when): when students are told of the test")
 
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        if self.tester:
+            self.tester.surroundings.follow_patches(pytest.MonkeyPatch)
         items[:] = [item for item in items if self.chosen is None or item.nodeid in self.chosen]
 
     def pytest_exception_interact(self, node: Any, call: Any) -> None:
@@ -86,8 +88,8 @@ class Reporter:
         notes = getattr(function_of(item), "__assize_notes__", {})
         notes.clear()
         yield
-        if result["status"] != "passed":
-            result["message"] = getattr(function_of(item), "__hide_errors__", result["message"])
+        if result["status"] != "passed" and hasattr(function_of(item), "__hide_errors__"):
+            result.update(message=function_of(item).__hide_errors__, printed="")
         score, value = notes.get("score"), notes.get("leaderboard")
         result["score"] = float(score) if score is not None and math.isfinite(score) else None
         if type(value) in (int, float, str):

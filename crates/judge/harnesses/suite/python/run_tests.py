@@ -82,7 +82,10 @@ def main() -> None:
     )
     if status not in (0, 1, 5):
         os._exit(status)
-    tell("done", tester and finder and {"words": sorted(tester.words), "exports": finder.exports})
+    tell(
+        "done",
+        tester and finder and {"words": sorted(tester.habits.words), "exports": finder.exports},
+    )
 
 
 if __name__ == "__main__":

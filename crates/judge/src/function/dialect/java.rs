@@ -77,6 +77,9 @@ impl Dialect for Java {
     }
 
     fn attach(&self, interface: &Interface, nodes: &str, sources: &mut Sources) {
+        while let Some(tests) = sources.file_with(r"(?m)^import (static )?org\.junit\b").cloned() {
+            sources.make_room(&tests);
+        }
         sources.compile_beside("AssizeHarness.java", format!("{HARNESS}{nodes}"));
         sources.entry = Some("AssizeHarness".to_owned());
         sources.harness.args = interface.names().collect();

@@ -108,7 +108,7 @@ impl Dialect for Script {
             (entry, sources.entry) = (format!("{stem}.js"), Some("assize_harness.ts".to_owned()));
         } else {
             // Node 20 takes a file for a module only by its name.
-            if sources.file_with(r"(?m)^export\s") == Some(&entry)
+            if sources.file_with(r"(?m)^(export|import)\s") == Some(&entry)
                 && sources.rename(&entry, format!("{stem}.mjs"))
             {
                 entry = format!("{stem}.mjs");

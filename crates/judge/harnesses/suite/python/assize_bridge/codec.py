@@ -3,7 +3,7 @@
 | Value | List |
 |---|---|
 | Plain data that cannot change | its kind, and its parts |
-| Plain data that can | its kind, its number, its shape and its items |
+| Plain data that can | its kind, its number, its shape, its items, and whether they are as before |
 | The same again in one message | `again`, and its number |
 | A class that crosses by name | `named`, and the name |
 | Any other class | `class`, its number and, the first time, its name, module, bases and traits |
@@ -38,7 +38,7 @@ class Encoder:
     def commit(self) -> None:
         """Takes note that the message has been sent."""
         self.peer.described |= self.classes
-        for container in reversed(list(self.containers.values())):
+        for container in list(self.containers.values())[::-1]:
             self.peer.shared.note(*container)
 
     def all(self, values: Any, depth: int) -> list[Any]:
@@ -62,7 +62,11 @@ class Encoder:
             number = self.peer.shared.number(value)
             self.containers[id(value)] = number, kind, value
             shape = self.all(MUTABLE[kind].shape(value), depth)
-            return [kind, number, shape, self.all(MUTABLE[kind].items(value), depth)]
+            items, copy = (
+                self.all(MUTABLE[kind].items(value), depth),
+                self.peer.shared.copies.get(number),
+            )
+            return [kind, number, shape, items, copy is not None and not copy.has_changed()]
         self.peer.handed_over.add(id(value))
         if isinstance(value, type):
             return self.kind(value)
@@ -114,11 +118,13 @@ class Decoder:
         if tag in FIXED:
             return (FIXED[tag][1] or named(tag))(*self.all(rest, depth))
         if tag in MUTABLE:
-            return self.container(tag, rest[0], rest[1], rest[2], depth)
+            return self.container(tag, rest, depth)
         if tag == "named" and rest[0] in CLASSES:
             return named(rest[0])
-        if tag in ("again", "yours"):
-            return (self.containers if tag == "again" else self.peer.here)[rest[0]]
+        if tag == "again":
+            return self.containers[rest[0]]
+        if tag == "yours":
+            return self.peer.own(rest[0])
         if tag == "class" and rest[0] not in self.peer.there:
             number, name, module, bases, has = rest
             self.peer.meet(
@@ -132,13 +138,16 @@ class Decoder:
             raise ValueError
         return self.peer.there[rest[0]]
 
-    def container(self, kind: str, number: int, shape: Any, items: Any, depth: int) -> object:
+    def container(self, kind: str, parts: list[Any], depth: int) -> object:
+        number, shape, items, is_as_before = parts
         copy, shape = self.peer.shared.copies.get(number), self.all(shape, depth)
         if type(number) is not int or copy is not None and copy.kind != kind:
             raise ValueError
         value = copy.value if copy else (MUTABLE[kind].make or named(kind))(*shape)
         self.containers[number] = value
-        MUTABLE[kind].fill(value, self.all(items, depth))
+        items = self.all(items, depth)
+        if copy is None or not is_as_before:
+            MUTABLE[kind].fill(value, items)
         self.peer.shared.note(number, kind, value)
         return value
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import sys
-from typing import Any, Iterator
+from typing import Any, Callable, Iterator
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 CHANGES = {"os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.chdir", "subprocess.Popen"}
@@ -27,11 +27,15 @@ def copy_tree(source: str, left_out: str = "") -> list[str]:
 
 
 class Folder:
-    def __init__(self, private: list[str]) -> None:
-        """The `private` paths are never sent, and never changed by the other side."""
+    def __init__(self, private: list[str], may_change: Callable[[str], bool]) -> None:
+        """The `private` paths are never sent, nor changed by the other side.
+
+        `may_change` is asked before that changes any other file that was here from the start.
+        """
         self.root = os.getcwd()
         self.private = set(private)
         self.known = dict(self.scan(""))
+        self.first, self.may_change = set(self.known), may_change
         self.is_in_use = False
         sys.addaudithook(self.notice)
 
@@ -51,6 +55,11 @@ class Folder:
                 yield from self.scan(name)
             elif stat.S_ISREG(status.st_mode) and self.is_shared(name):
                 yield name, (status.st_mtime_ns, status.st_size)
+
+    def name(self, path: Any) -> str:
+        """Where `path` really leads, from this folder."""
+        text = os.fsdecode(path)[:4096].replace("\0", "")
+        return os.path.relpath(os.path.realpath(text), self.root)
 
     def is_shared(self, name: str) -> bool:
         return name not in self.private and not name.endswith(CODE)
@@ -75,6 +84,8 @@ class Folder:
         for name, contents in changes:
             path = os.path.join(self.root, name)
             if os.path.realpath(path) != f"{self.root}/{name}" or not self.is_shared(name):
+                continue
+            if name in self.first and not self.may_change(name):
                 continue
             try:
                 if contents is False:

@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any, Callable
 
 from . import CannotCross
+from .habits import acting_frame
 from .standin import is_local
 from .tester import Tester
 
@@ -22,6 +23,8 @@ class Module(ModuleType):
     def __getattr__(self, name: str) -> Any:
         finder = self.__loader__
         assert isinstance(finder, Finder)
+        if acting_frame().f_code.co_filename.endswith("/doctest.py"):
+            raise CannotCross("doctest cannot find its examples across the bridge")
         if name == "__all__":
             return finder.exported(self)
         if is_local(name) or name.startswith(("pytest", "_pytest", "_fixture")):
@@ -68,8 +71,8 @@ class Finder:
 
     def exported(self, module: ModuleType) -> list[str]:
         """With any more, the submission could replace the test's own names."""
-        names = self.tester.ask("names", module)
-        if self.tester.is_learning:
+        names = self.tester.ask("names", module, self.tester.habits.are_being_learnt)
+        if self.tester.habits.are_being_learnt:
             self.exports[module.__name__] = sorted(names)
         return [name for name in self.exports.get(module.__name__, ()) if name in names]
 
@@ -79,7 +82,7 @@ def popen(tester: Tester) -> type:
         """The program runs on the submission's side."""
 
         def __init__(self, args: object, bufsize: int = -1, **keywords: Any) -> None:
-            if not tester.is_habit("subprocess"):
+            if not tester.habits.include("subprocess"):
                 raise CannotCross("this test ran no program with the reference solution")
             streams = {name: keywords.get(name) for name in ("stdin", "stdout", "stderr")}
             files = {

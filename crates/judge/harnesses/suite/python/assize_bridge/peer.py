@@ -49,6 +49,9 @@ class Peer:
         self.here[number] = value
         return number
 
+    def own(self, number: int) -> object:
+        return self.here[number]
+
     def meet(self, number: int, standin: object) -> None:
         self.there[number], self.numbers_there[id(standin)] = standin, number
         # An id is another object's once this one has gone.
@@ -148,6 +151,8 @@ class Peer:
             decoder.all(changed, 0)
             self.folder.apply(files)
             news = decoder.all(news, 0)
+        except CannotCross as error:
+            self.lose(f"gave a result that cannot cross: {error}")
         except Exception:
             self.lose("sent something other than data across the bridge")
         self.hear(news)

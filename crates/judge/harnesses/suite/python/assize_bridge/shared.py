@@ -53,7 +53,7 @@ class Shared:
 
     def trim(self) -> None:
         count, room = 0, MOST_ITEMS_KEPT
-        for number, copy in reversed(list(self.copies.items())):
+        for number, copy in list(self.copies.items())[::-1]:
             if count < MOST_KEPT and copy.size() <= room:
                 count, room = count + 1, room - copy.size()
             else:

@@ -38,7 +38,7 @@ def is_local(name: str) -> bool:
 def traits(kind: type) -> list[str]:
     """The special methods that a class has beyond those of every object."""
     found: dict[str, object] = {}
-    for base in reversed(kind.__mro__[:-1]):
+    for base in kind.__mro__[-2::-1]:
         found.update(vars(base))
     return [name for name in (*FORWARDED, "__get__", "__await__") if found.get(name) is not None]
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import builtins
+import contextlib
 import importlib
 import io
+import logging
 import os
 import sys
 import threading
 import traceback
+import warnings
 from types import ModuleType
 from typing import Any
 
@@ -57,16 +60,32 @@ class Typed(io.TextIOBase):
         return self.student.ask("stdin", "readline", size)
 
 
+class Logged(logging.Handler):
+    """The tests' own loggers decide what becomes of a record."""
+
+    def __init__(self, student: Student) -> None:
+        super().__init__()
+        self.student = student
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.student.printed += "log", (record.name, record.levelno, record.getMessage())
+
+
 class Student(Peer):
     def __init__(self) -> None:
-        super().__init__(2, Folder([]))
-        self.printed: list[str] = []
+        super().__init__(2, Folder([], lambda name: True))
+        self.printed: list[object] = []
         self.held_back = 0
         self.their_root = self.folder.root
         self.originals: dict[str, Any] = {}
         for name in "stdout", "stderr":
             stream: Any = Printed(self, name)
             setattr(sys, name, io.TextIOWrapper(stream, "utf-8", write_through=True))
+        logging.basicConfig(level=logging.NOTSET, handlers=[Logged(self)])
+        warnings.simplefilter("always")
+        setattr(
+            warnings, "showwarning", lambda warning, *_: self.printed.extend(("warning", warning))
+        )
         setattr(sys, "stdin", Typed(self))
         setattr(builtins, "input", lambda *prompt: self.ask("input", *map(str, prompt)))
 
@@ -94,12 +113,13 @@ class Student(Peer):
             importlib.reload(module)
         return self.number(module), hasattr(module, "__path__")
 
-    def do_names(self, module: ModuleType) -> tuple[str, ...]:
-        """Those that `import *` takes, less what the module has imported itself."""
+    def do_names(self, module: ModuleType, only_own: bool) -> tuple[str, ...]:
+        """Those that `import *` takes. `only_own` leaves out what the module has imported."""
 
         def is_own(value: object) -> bool:
             home = getattr(value, "__module__", None) if callable(value) else module.__name__
-            return not isinstance(value, ModuleType) and str(home).startswith(module.__name__)
+            is_ours = str(home).startswith(module.__name__) and not isinstance(value, ModuleType)
+            return is_ours or not only_own
 
         public = (name for name, value in vars(module).items() if name[0] != "_" and is_own(value))
         return tuple(getattr(module, "__all__", public))
@@ -143,8 +163,9 @@ class Student(Peer):
                 os.environ.clear()
                 os.environ.update(value)
             else:
-                original = self.originals.setdefault(name, named(name))
-                setattr(sys.modules[module], attribute, original if value is None else value)
+                with contextlib.suppress(ImportError, AttributeError):
+                    original = self.originals.setdefault(name, named(name))
+                    setattr(sys.modules[module], attribute, original if value is None else value)
 
     def translated(self, text: str, is_outgoing: bool) -> str:
         """A path in one side's folder means the same path in the other's."""
