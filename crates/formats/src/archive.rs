@@ -1,15 +1,16 @@
-//! Unpacking a zip that may be hostile. Nothing is written outside its folder or beyond the limits.
+//! Zips. One that is unpacked may be hostile: nothing is written outside its folder or beyond the limits.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use assize_model::{Bytes, Diagnostic};
-use zip::ZipArchive;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
 
 use crate::Result;
-use crate::tree::{DEEPEST, Entry, MOST_ENTRIES, OuterLinks};
+use crate::tree::{DEEPEST, Entry, MOST_ENTRIES, OuterLinks, Tree};
 
 pub(crate) const LARGEST: Bytes = Bytes::mib(4096);
 const LONGEST_LINK: u64 = 4096;
@@ -67,6 +68,64 @@ pub(crate) fn unpack_but(
     Entry::named(folder, &zip.label(), OuterLinks::Refuse)
 }
 
+/// Writes a problem's folder as a zip, with what its links lead to. A zip is copied as it is.
+pub fn pack(path: &Path, zip: &mut File) -> Result<()> {
+    let root = Entry::named(path, path, OuterLinks::Warn)?;
+    if !root.is_folder() {
+        return io::copy(&mut root.open()?, zip).map(drop).map_err(|error| root.unreadable(&error));
+    }
+    let (mut zip, options) = (
+        ZipWriter::new(io::BufWriter::new(zip)),
+        SimpleFileOptions::default().large_file(true).compression_level(Some(1)),
+    );
+    let mut firsts = HashMap::new();
+    for (name, file) in Tree::default().walk(&root)? {
+        let mut contents = file.open()?;
+        let written = match firsts.entry(file.real()).or_insert(name.clone()) {
+            // Linked copies of a test stay one test.
+            first if *first != name => zip
+                .add_symlink(&name, "../".repeat(name.matches('/').count()) + first, options)
+                .map_err(io::Error::from),
+            _ => zip
+                .start_file(name, options)
+                .map_err(io::Error::from)
+                .and_then(|()| io::copy(&mut contents, &mut zip).map(drop)),
+        };
+        written.map_err(|error| file.unreadable(&error))?;
+    }
+    zip.finish()
+        .map_err(io::Error::from)
+        .and_then(|mut file| io::Write::flush(&mut file))
+        .map_err(|error| root.unreadable(&error))
+}
+
+/// The regular files of a small zip, by their paths. Those are not checked.
+pub fn unzip_in_memory(
+    zip: &[u8],
+    largest: Bytes,
+) -> std::result::Result<Vec<(String, Vec<u8>)>, String> {
+    let damaged = |error: &dyn std::fmt::Display| format!("this zip cannot be unpacked: {error}");
+    let mut archive = ZipArchive::new(io::Cursor::new(zip)).map_err(|error| damaged(&error))?;
+    let (mut files, mut room) = (Vec::new(), largest.0);
+    for (index, Member { name, is_link, .. }) in
+        list(&mut archive).map_err(|error| damaged(&error))?.into_iter().enumerate()
+    {
+        if !is_link && !name.ends_with('/') && !name.split('/').any(|part| part == "__MACOSX") {
+            let (member, mut contents) =
+                (archive.by_index(index).map_err(|error| damaged(&error))?, Vec::new());
+            let length = member
+                .take(room + 1)
+                .read_to_end(&mut contents)
+                .map_err(|error| damaged(&error))?;
+            room = room
+                .checked_sub(length as u64)
+                .ok_or(format!("this zip unpacks to more than {largest}"))?;
+            files.push((name.trim_start_matches("./").to_owned(), contents));
+        }
+    }
+    Ok(files)
+}
+
 struct Member {
     /// With forward slashes, although some Windows tools write backslashes.
     name: String,
@@ -74,7 +133,7 @@ struct Member {
     is_link: bool,
 }
 
-fn list(archive: &mut ZipArchive<BufReader<File>>) -> zip::result::ZipResult<Vec<Member>> {
+fn list(archive: &mut ZipArchive<impl Read + io::Seek>) -> zip::result::ZipResult<Vec<Member>> {
     let count = archive.len();
     let member = |index| {
         let file = archive.by_index_raw(index)?;

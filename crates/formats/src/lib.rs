@@ -22,15 +22,16 @@ mod submission;
 mod tree;
 mod yaml;
 
+pub use archive::{pack, unzip_in_memory};
 pub use class::{Student, read_class};
 pub use contest::find_problems;
 pub use disk::DiskFiles;
-pub use package::{Loaded, read_package, read_package_for_answers};
+pub use package::{Loaded, read_package, read_package_for_answers, read_uploaded_package};
 pub use policy::{PolicyFile, policy_toml, read_policy};
 pub use results::{
     GradebookRow, UNPROTECTED, feedback_text, gradebook_csv, gradescope_json, gradescope_refusal,
-    judgement_json, verification_json,
+    judgement_json, test_json, verification_json,
 };
-pub use submission::read_submission;
+pub use submission::{read_submission, read_upload};
 
 type Result<T> = std::result::Result<T, assize_model::Diagnostic>;

@@ -90,7 +90,15 @@ impl Loaded {
 /// Reads a package in any format, or a plain folder of tests. What has to be unpacked or made goes
 /// into the empty folder `scratch`, which must outlive the files.
 pub fn read_package(path: &Path, scratch: &Path) -> Result<Loaded> {
-    let mut loaded = read_package_for_answers(path, scratch)?;
+    with_answers(read_package_for_answers(path, scratch)?)
+}
+
+/// The same for a zip whose own name means nothing, which messages then call `problem.zip`.
+pub fn read_uploaded_package(zip: &Path, scratch: &Path) -> Result<Loaded> {
+    with_answers(read_as(zip, "problem.zip".as_ref(), scratch)?)
+}
+
+fn with_answers(mut loaded: Loaded) -> Result<Loaded> {
     match loaded.unanswered.pop_first().filter(|_| loaded.package.jury.reference.is_none()) {
         Some((_, missing)) => Err(missing.fault),
         None => Ok(Loaded { unanswered: BTreeMap::new(), ..loaded }),
@@ -99,7 +107,11 @@ pub fn read_package(path: &Path, scratch: &Path) -> Result<Loaded> {
 
 /// The same, but answers may be missing even if it names no reference solution.
 pub fn read_package_for_answers(path: &Path, scratch: &Path) -> Result<Loaded> {
-    let mut root = Entry::named(path, path, OuterLinks::Warn)?;
+    read_as(path, path, scratch)
+}
+
+fn read_as(path: &Path, label: &Path, scratch: &Path) -> Result<Loaded> {
+    let mut root = Entry::named(path, label, OuterLinks::Warn)?;
     let (real, zipped) = (root.real(), !root.is_folder());
     let folder = |name: &str| {
         let made =
@@ -131,7 +143,7 @@ pub fn read_package_for_answers(path: &Path, scratch: &Path) -> Result<Loaded> {
     })?;
     let Tree { files, unanswered, warnings, .. } = tree;
     package.pending.answers = unanswered.keys().copied().collect();
-    Ok(Loaded { package, files, warnings, label: path.into(), real, unanswered })
+    Ok(Loaded { package, files, warnings, label: label.into(), real, unanswered })
 }
 
 /// `scratch` is an empty folder.

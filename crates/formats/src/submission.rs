@@ -1,8 +1,9 @@
 //! A submission, from the files or the folder that a user names.
 
+use std::io::Read;
 use std::path::PathBuf;
 
-use assize_model::Program;
+use assize_model::{Diagnostic, Files, Program, Upload};
 
 use crate::tree::{Entry, OuterLinks, Tree};
 use crate::{DiskFiles, Result};
@@ -23,4 +24,19 @@ pub fn read_submission(paths: &[PathBuf]) -> Result<(Program, DiskFiles)> {
         }
     }
     Ok((whole, tree.files))
+}
+
+/// The same, with the files' contents.
+pub fn read_upload(paths: &[PathBuf]) -> Result<Upload> {
+    let (program, files) = read_submission(paths)?;
+    let read = |(name, id)| {
+        let mut contents = Vec::new();
+        let read = files.open(id).and_then(|mut file| file.read_to_end(&mut contents));
+        read.map_err(|error| Diagnostic::unreadable(&name, &error))?;
+        Ok((name, contents.into()))
+    };
+    Ok(Upload {
+        files: program.files.into_iter().map(read).collect::<Result<_>>()?,
+        ..Upload::default()
+    })
 }

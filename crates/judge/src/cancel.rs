@@ -18,7 +18,8 @@ struct State {
 }
 
 /// Takes its hook away when it is dropped.
-pub(crate) struct Hook(Cancel, u64);
+#[derive(Debug)]
+pub struct Hook(Cancel, u64);
 
 impl Cancel {
     /// Throws the switch.
@@ -54,7 +55,7 @@ impl Cancel {
     }
 
     /// A switch that this one throws too, for as long as the hook is kept.
-    pub(crate) fn child(&self) -> (Self, Hook) {
+    pub fn child(&self) -> (Self, Hook) {
         let child = Self::default();
         let follower = child.clone();
         (child, self.on_cancel(move || follower.cancel()))

@@ -8,7 +8,7 @@ use assize_model::{Definition, Diagnostic, Limits, Permissions, Seconds};
 use assize_sandbox::Policy;
 
 /// Other programs are as well confined as the first, so a problem needs no leave for a few.
-const PROCESSES: u32 = 64;
+pub(crate) const PROCESSES: u32 = 64;
 
 /// The operator's policy, and the problem that is held against it.
 pub(crate) struct Ceiling<'a> {

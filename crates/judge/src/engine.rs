@@ -13,11 +13,13 @@ use assize_sandbox::{Policy, Sandbox};
 
 use crate::bench::Bench;
 use crate::build::Role;
-use crate::ceiling::{Ceiling, lies_in};
+use crate::ceiling::{Ceiling, PROCESSES, lies_in};
 use crate::error::Result;
 use crate::executable::Executable;
-use crate::schedule::{Crew, Slots, lock};
-use crate::{Cancel, Event, Language, Languages, Permit, Sources, Submission, Workspace};
+use crate::schedule::{Crew, Slot, Slots, lock};
+use crate::{
+    Cancel, Event, Language, Languages, Permit, Sources, Submission, Toolchain, Workspace,
+};
 
 const TOOLS_KEPT: usize = 16;
 
@@ -92,6 +94,44 @@ impl Engine {
         let mut trial = tools.and(trial)?;
         let limit = self.time_limit(problem, submission);
         trial.judge(limit, limit, extent, job.events)
+    }
+
+    /// Has callers bring no slot of their own. Each then [occupies](Self::occupy) one for its call.
+    #[must_use]
+    pub fn for_many_callers(mut self) -> Self {
+        self.slots = Slots::new(self.settings.jobs.get() + 1);
+        self
+    }
+
+    /// Waits for a slot. Work that has several gives one up as its next test ends.
+    pub fn occupy(&self) -> Slot<'_> {
+        self.slots.occupy()
+    }
+
+    /// Refuses a problem that would fail on its first submission: one that asks for too much, or whose own
+    /// programs do not build.
+    pub fn check(&self, problem: &Problem, files: &dyn Files, cancel: &Cancel) -> Result<()> {
+        self.libraries(&problem.definition)?;
+        Bench::new(self, &problem.definition, files, problem.time_limit, cancel)?.build_tools()
+    }
+
+    /// Refuses a toolchain whose folders, or the system's, hold one of the secrets.
+    pub fn check_toolchain(&self, toolchain: &Toolchain) -> Result<()> {
+        self.check_keeps_secrets(&toolchain.grant(Policy::system()))
+    }
+
+    /// The sandbox that it was made with.
+    pub fn sandbox(&self) -> &Sandbox {
+        &self.sandbox
+    }
+
+    /// What the operator has decided.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub(crate) fn most_processes(&self) -> u32 {
+        self.settings.ceiling.processes.map_or(PROCESSES, u32::from)
     }
 
     /// The languages that it was made with.

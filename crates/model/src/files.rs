@@ -18,6 +18,11 @@ pub trait Files: Sync {
     /// Opens a regular file for reading.
     fn open(&self, id: FileId) -> io::Result<File>;
 
+    /// The same, where it need not be a file.
+    fn read(&self, id: FileId) -> io::Result<Box<dyn io::Read + '_>> {
+        Ok(Box::new(self.open(id)?))
+    }
+
     /// Opens one of a package's [pending](crate::Pending) files for writing, and no other.
     fn create(&self, id: FileId) -> io::Result<File>;
 }

@@ -33,7 +33,7 @@ pub trait Examiner {
 }
 
 /// What to do about tests that can no longer change the verdict or the score.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Extent {
     /// Skip them.
     Needed,

@@ -80,6 +80,7 @@ impl FromStr for Seconds {
             "" | "s" => count,
             "ms" => count / 1000.0,
             "min" => count * 60.0,
+            "h" => count * 3600.0,
             _ => return Err(EXPECTED),
         };
         Self::new(seconds).ok_or(EXPECTED)

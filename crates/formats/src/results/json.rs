@@ -33,7 +33,8 @@ pub fn judgement_json(problem: &Problem, view: &View<'_>) -> Value {
     })
 }
 
-fn test_json(&Shown { test, result }: &Shown<'_>) -> Value {
+/// One of its `tests`.
+pub fn test_json(&Shown { test, result }: &Shown<'_>) -> Value {
     let outcome = result.map(|result| &*result.outcome);
     json!({
         "name": test.name,

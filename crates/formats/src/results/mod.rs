@@ -10,7 +10,7 @@ use serde_json::Value;
 pub use self::feedback::feedback_text;
 pub use self::gradebook::{GradebookRow, gradebook_csv};
 pub use self::gradescope::{gradescope_json, gradescope_refusal};
-pub use self::json::{judgement_json, verification_json};
+pub use self::json::{judgement_json, test_json, verification_json};
 
 /// What staff are told of a problem whose tests share a sandbox with the submission.
 pub const UNPROTECTED: &str =

@@ -323,7 +323,7 @@ pub(crate) fn contents(
     let (mut all, mut room) = (BTreeMap::new(), LARGEST.0);
     for (name, &id) in &program.files {
         let mut contents = Vec::new();
-        let read = files.open(id).and_then(|file| file.take(room + 1).read_to_end(&mut contents));
+        let read = files.read(id).and_then(|file| file.take(room + 1).read_to_end(&mut contents));
         let length = read.map_err(|error| Diagnostic::unreadable(&program.name, &error))?;
         room = room.checked_sub(length as u64).ok_or_else(|| too_large(program))?;
         all.insert(name.clone(), contents);

@@ -127,6 +127,11 @@ fn from_text<'de, D: Deserializer<'de>, T: FromStr<Err: std::fmt::Display>>(
 }
 
 impl Language {
+    /// Whether its build makes anything, and is more than a check.
+    pub fn is_compiled(&self) -> bool {
+        self.build.as_ref().is_some_and(|step| !step.outputs.is_empty())
+    }
+
     pub(super) fn parse(id: &str, file: String, text: &[u8]) -> Result<Self, Diagnostic> {
         let language: Self = assize_model::parse_toml(&file, text, REMEDY)?;
         if let Some(name) = language.support.keys().find(|name| name.contains('/')) {

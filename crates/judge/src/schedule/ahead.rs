@@ -79,7 +79,11 @@ impl<S: Default, T: Clone + Send> Shared<'_, S, T> {
             for _ in 0..recruits + lent.iter().len() {
                 scope.spawn(|| {
                     let mut slot = S::default();
-                    while self.run_next(&mut slot) {}
+                    while self.run_next(&mut slot) {
+                        if self.ahead.crew.give_way() {
+                            return;
+                        }
+                    }
                     self.ahead.crew.leave();
                 });
             }

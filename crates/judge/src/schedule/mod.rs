@@ -6,7 +6,7 @@
 mod ahead;
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Scope};
 
 pub(crate) use self::ahead::Ahead;
@@ -29,7 +29,22 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// The slots that nobody is using.
 #[derive(Debug)]
-pub(crate) struct Slots(AtomicUsize);
+pub(crate) struct Slots {
+    spare: AtomicUsize,
+    /// How many callers are waiting for one.
+    waiting: Mutex<usize>,
+    freed: Condvar,
+}
+
+/// One caller's slot, which is free again when this is dropped.
+#[derive(Debug)]
+pub struct Slot<'a>(&'a Slots);
+
+impl Drop for Slot<'_> {
+    fn drop(&mut self) {
+        self.0.free();
+    }
+}
 
 /// The slots that one piece of work has: its caller's, and those that it has taken since.
 pub(crate) struct Crew<'a> {
@@ -40,7 +55,28 @@ pub(crate) struct Crew<'a> {
 
 impl Slots {
     pub fn new(count: usize) -> Self {
-        Self(AtomicUsize::new(count - 1))
+        Self { spare: AtomicUsize::new(count - 1), waiting: Mutex::new(0), freed: Condvar::new() }
+    }
+
+    pub fn occupy(&self) -> Slot<'_> {
+        let mut waiting = lock(&self.waiting);
+        *waiting += 1;
+        waiting = self
+            .freed
+            .wait_while(waiting, |_| !self.take())
+            .unwrap_or_else(PoisonError::into_inner);
+        *waiting -= 1;
+        Slot(self)
+    }
+
+    fn take(&self) -> bool {
+        self.spare.fetch_update(SeqCst, SeqCst, |spare| spare.checked_sub(1)).is_ok()
+    }
+
+    fn free(&self) {
+        let _waiting = lock(&self.waiting);
+        self.spare.fetch_add(1, SeqCst);
+        self.freed.notify_one();
     }
 
     /// It will never hold more than `most` slots.
@@ -52,22 +88,29 @@ impl Slots {
 impl Crew<'_> {
     /// Takes a spare slot, if there is one.
     fn recruit(&self) -> bool {
-        let take = |spare: usize| spare.checked_sub(1);
         let joins = self.members.load(SeqCst) < self.most
-            && self.slots.0.fetch_update(SeqCst, SeqCst, take).is_ok();
+            && *lock(&self.slots.waiting) == 0
+            && self.slots.take();
         self.members.fetch_add(joins.into(), SeqCst);
         joins
     }
 
-    /// Gives a slot back. The last one stays with the caller, who has been waiting for it.
-    fn leave(&self) {
-        if self
+    /// Gives a slot back, and says whether it did. The last one stays with the caller, who has been waiting for it.
+    fn leave(&self) -> bool {
+        let leaves = self
             .members
             .fetch_update(SeqCst, SeqCst, |members| (members > 1).then(|| members - 1))
-            .is_ok()
-        {
-            self.slots.0.fetch_add(1, SeqCst);
+            .is_ok();
+        if leaves {
+            self.slots.free();
         }
+        leaves
+    }
+
+    /// The same, if another caller is waiting for one.
+    fn give_way(&self) -> bool {
+        let is_wanted = *lock(&self.slots.waiting) > 0;
+        is_wanted && self.leave()
     }
 
     /// Does two things, side by side if there is a slot for each.
@@ -120,6 +163,9 @@ impl<T: Send, F: Fn(T) -> Result<R> + Sync, R: Send> Map<'_, T, F, R> {
                 lock(&self.items).by_ref().for_each(drop);
             }
             lock(&self.results).push((place, result));
+            if self.crew.give_way() {
+                return;
+            }
         }
         self.crew.leave();
     }
@@ -147,7 +193,24 @@ mod tests {
         };
         slots.crew(9).map(0..20, |_| slots.crew(9).map(0..20, task)).unwrap();
         assert!(most.into_inner() <= 4);
-        assert_eq!(slots.0.into_inner(), 3);
+        assert_eq!(slots.spare.into_inner(), 3);
+    }
+
+    #[test]
+    fn several_callers_share_the_slots_and_use_no_more() {
+        let (slots, busy, most) = (Slots::new(4), AtomicUsize::new(0), AtomicUsize::new(0));
+        let task = |_| {
+            most.fetch_max(busy.fetch_add(1, SeqCst) + 1, SeqCst);
+            thread::yield_now();
+            Ok(busy.fetch_sub(1, SeqCst))
+        };
+        thread::scope(|scope| {
+            for slot in (0..40).map(|_| slots.occupy()) {
+                scope.spawn(|| (slots.crew(9).map(0..20, task).unwrap(), drop(slot)));
+            }
+        });
+        assert!(most.into_inner() <= 3);
+        assert_eq!(slots.spare.into_inner(), 3);
     }
 
     #[test]
