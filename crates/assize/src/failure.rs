@@ -1,6 +1,7 @@
 //! Why a command could not do its job, and the exit status that says so.
 
 use assize_model::Diagnostic;
+use assize_protocol::SourceError;
 
 pub const ALL_IS_WELL: u8 = 0;
 /// What the command checked is not well.
@@ -47,6 +48,41 @@ impl From<assize_judge::Error> for Failure {
             assize_judge::Error::Input(diagnostic) => diagnostic.into(),
             assize_judge::Error::Sandbox(error) => error.into(),
             other => Self { status: OUR_FAULT, message: other.to_string(), remedy: None },
+        }
+    }
+}
+
+impl From<assize_store::Error> for Failure {
+    fn from(error: assize_store::Error) -> Self {
+        let status =
+            if matches!(error, assize_store::Error::Conflict(_)) { BAD_INPUT } else { OUR_FAULT };
+        Self { status, message: error.to_string(), remedy: None }
+    }
+}
+
+impl From<assize_server::Fault> for Failure {
+    fn from(fault: assize_server::Fault) -> Self {
+        Self {
+            status: if fault.status.is_client_error() { BAD_INPUT } else { OUR_FAULT },
+            message: fault.message,
+            remedy: None,
+        }
+    }
+}
+
+impl From<SourceError> for Failure {
+    fn from(error: SourceError) -> Self {
+        let (status, remedy) = match error {
+            SourceError::Refused(_) => (
+                BAD_INPUT,
+                "check --server and the token, which `assize admin token add NAME --worker` makes",
+            ),
+            SourceError::Unavailable(_) => (OUR_FAULT, "check that the server is running"),
+        };
+        Self {
+            status,
+            message: format!("the server does not take this worker: {error}"),
+            remedy: Some(remedy.to_owned()),
         }
     }
 }

@@ -12,6 +12,7 @@ use assize_sandbox::{Accounting, Backend, Builder, Sandbox};
 use clap::ValueEnum;
 use etcetera::BaseStrategy;
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 
 use crate::failure::{Failure, Result};
 use crate::time_factors::{self, TimeFactor};
@@ -51,6 +52,10 @@ pub struct Settings {
     /// The ceiling for problems. Commands that judge have a flag for it.
     #[arg(skip)]
     policy: Option<PathBuf>,
+    /// Values for the flags of `serve`.
+    #[arg(skip)]
+    #[serde(default)]
+    serve: BTreeMap<String, Value>,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum, Deserialize)]
@@ -91,6 +96,7 @@ impl Host {
         let environments =
             file.environments.into_iter().map(|(name, path)| (name, beside_config(path)));
         let settings = Settings {
+            serve: file.serve,
             environments: environments.chain(flags.environments).collect(),
             backend: flags.backend.or(file.backend),
             accounting: flags.accounting.or(file.accounting),
@@ -100,6 +106,52 @@ impl Host {
             policy: file.policy.map(beside_config),
         };
         Ok(Self { settings, config, cache, sandbox: OnceLock::new() })
+    }
+
+    /// Has the keys of `[serve]` stand in for the defaults of the flags that they name, there and in `admin`.
+    pub fn with_server_defaults(&self, mut cli: clap::Command) -> Result<clap::Command> {
+        for (key, value) in &self.settings.serve {
+            let word = |value: &Value| value.as_str().map_or(value.to_string(), str::to_owned);
+            let (id, words) = (
+                key.replace('-', "_"),
+                value.as_array().map_or(vec![word(value)], |all| all.iter().map(word).collect()),
+            );
+            for name in ["serve", "admin"] {
+                if cli
+                    .find_subcommand(name)
+                    .is_some_and(|command| command.get_arguments().any(|flag| *flag.get_id() == id))
+                {
+                    cli = cli.mut_subcommand(name, |command| {
+                        command.mut_arg(&id, |flag| flag.default_values(&words))
+                    });
+                } else if name == "serve" {
+                    let file = self.config_file().unwrap_or_default();
+                    return Err(Diagnostic::new(
+                        file.display(),
+                        format!("[serve] has no key {key}"),
+                        "its keys are the flags of `assize serve --help`",
+                    )
+                    .into());
+                }
+            }
+        }
+        Ok(cli)
+    }
+
+    pub fn config_file(&self) -> Option<PathBuf> {
+        self.config.as_ref().map(|folder| folder.join("config.toml"))
+    }
+
+    pub fn data_folder(&self) -> Option<PathBuf> {
+        etcetera::choose_base_strategy().ok().map(|xdg| xdg.data_dir().join("assize"))
+    }
+
+    pub fn cache_folder(&self) -> Result<&Path> {
+        Ok(self.cache.as_deref().ok_or(Diagnostic::new(
+            "XDG_CACHE_HOME",
+            "there is no home folder",
+            "set this variable",
+        ))?)
     }
 
     /// Knows the settings for accounting, and leaves the backend open.
@@ -139,8 +191,13 @@ impl Host {
     }
 
     pub fn languages(&self) -> Result<Languages> {
+        self.languages_for(self.sandbox().ok())
+    }
+
+    /// Where they only have to be told apart, no sandbox is needed.
+    pub fn languages_for(&self, sandbox: Option<&Sandbox>) -> Result<Languages> {
         let folder = self.config.as_ref().map(|config| config.join("languages"));
-        Ok(Languages::load(folder.as_deref(), self.sandbox().ok())?)
+        Ok(Languages::load(folder.as_deref(), sandbox)?)
     }
 
     /// The cache is preferred to the temporary folder, which is often in memory or forbids executing.

@@ -11,10 +11,11 @@ mod time_factors;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
-    answers, doctor, grade, judge, languages, new, run, starter, tricks, verify,
+    admin, answers, doctor, grade, judge, languages, new, run, serve, starter, submit, tricks,
+    verify, worker,
 };
 use crate::host::Host;
 
@@ -44,6 +45,14 @@ enum Command {
     Starter(starter::Args),
     /// Show three tricks that fool a naive grader, and not Assize
     Tricks(tricks::Args),
+    /// Be an online judge
+    Serve(Box<serve::Args>),
+    /// Judge for a server
+    Worker(worker::Args),
+    /// Submit to a server, and follow the verdict
+    Submit(submit::Args),
+    /// Manage a server's accounts, tokens, problems and backups
+    Admin(admin::Args),
     /// Run any command in the sandbox
     Run(run::Args),
     /// List the languages, and whether they are installed
@@ -57,8 +66,22 @@ enum Command {
 fn main() -> ExitCode {
     assize_sandbox::init();
 
-    let Cli { command, settings } = Cli::parse();
-    let host = Host::new(settings);
+    let Cli { mut command, settings } = Cli::parse();
+    let mut host = Host::new(settings);
+    if let Command::Serve(_) | Command::Admin(_) | Command::Worker(_) | Command::Submit(_) = command
+    {
+        assize_server::choose_cryptography();
+    }
+    if let (Command::Serve(_) | Command::Admin(_), Ok(known)) = (&command, &host) {
+        match known.with_server_defaults(Cli::command()) {
+            Ok(cli) => {
+                command = Cli::from_arg_matches(&cli.get_matches())
+                    .unwrap_or_else(|error| error.exit())
+                    .command
+            }
+            Err(fault) => host = Err(fault),
+        }
+    }
     let result = match command {
         Command::Judge(args) => host.and_then(|host| judge::main(&args, &host)),
         Command::Verify(args) => host.and_then(|host| verify::main(&args, &host)),
@@ -66,6 +89,10 @@ fn main() -> ExitCode {
         Command::Grade(args) => host.and_then(|host| grade::main(&args, &host)),
         Command::Starter(args) => host.and_then(|host| starter::main(&args, &host)),
         Command::Tricks(args) => host.and_then(|host| tricks::main(&args, &host)),
+        Command::Serve(args) => host.and_then(|host| serve::main(&args, &host)),
+        Command::Worker(args) => host.and_then(|host| worker::main(&args, &host)),
+        Command::Submit(args) => submit::main(&args),
+        Command::Admin(args) => host.and_then(|host| admin::main(&args, &host)),
         Command::New(args) => new::main(&args),
         Command::Misbehave(attempt) => Ok(doctor::misbehave::main(&attempt)),
         Command::Run(args) => run::main(&args, host),

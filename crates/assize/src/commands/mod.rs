@@ -1,5 +1,6 @@
 //! One module for each command. Its `main` returns the exit status.
 
+pub mod admin;
 pub mod answers;
 pub mod doctor;
 pub mod grade;
@@ -8,9 +9,13 @@ mod judging;
 pub mod languages;
 pub mod new;
 pub mod run;
+pub mod serve;
+mod service;
 pub mod starter;
+pub mod submit;
 pub mod tricks;
 pub mod verify;
+pub mod worker;
 
 use std::io;
 use std::path::{Path, PathBuf};

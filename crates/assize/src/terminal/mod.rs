@@ -3,6 +3,7 @@
 pub mod figures;
 pub mod grid;
 mod judging;
+pub mod remote;
 
 use std::fmt::Display;
 use std::io::{self, Write};

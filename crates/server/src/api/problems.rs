@@ -1,0 +1,309 @@
+//! Problems and their versions.
+
+use assize_model::{Bytes, Diagnostic, Execution, Seconds};
+use assize_protocol::api;
+use assize_store::Signal;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{Page, Paging, Wait};
+use crate::fault::{Fault, Result};
+use crate::net::{Caller, Json, Path, Query};
+use crate::{App, Server, timestamp};
+
+#[derive(Serialize, ToSchema)]
+pub struct Problem {
+    id: String,
+    /// Whether participants see it.
+    open: bool,
+    /// Whether they get the verdict and the score, although tests are hidden.
+    show_verdict: bool,
+    /// The version that submissions get. It is null until one is ready.
+    current: Option<Current>,
+    /// The number of its latest version, ready or not.
+    latest_version: i64,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Current {
+    version: i64,
+    name: String,
+    /// `batch`, `interactive`, `submit_answer`, `function` or `suite`.
+    kind: &'static str,
+    time_limit_seconds: f64,
+    memory_limit_bytes: u64,
+    /// The ids of the allowed languages, unless all are.
+    languages: Option<Vec<String>>,
+    /// Null where the score has no bound.
+    max_score: Option<f64>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Version {
+    problem: String,
+    version: i64,
+    name: String,
+    /// `preparing`, `ready` or `failed`.
+    state: &'static str,
+    /// Why it has failed.
+    error: Option<String>,
+    time_limit_seconds: Option<f64>,
+    memory_limit_bytes: Option<u64>,
+    warnings: Vec<String>,
+    /// As one problem of `assize verify --json`, once that has been asked for and done.
+    #[schema(value_type = Option<Object>)]
+    verification: Option<Value>,
+    #[schema(format = DateTime)]
+    created_at: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ProblemChange {
+    open: Option<bool>,
+    show_verdict: Option<bool>,
+    /// A new limit makes a new version.
+    #[schema(minimum = 0.001, maximum = 3600)]
+    time_limit_seconds: Option<f64>,
+    #[schema(minimum = 1_048_576)]
+    memory_limit_bytes: Option<u64>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Opening {
+    /// Opens or closes it. A new problem is closed.
+    open: Option<bool>,
+}
+
+#[derive(ToSchema)]
+#[schema(value_type = String, format = Binary)]
+#[expect(dead_code, reason = "it only describes a body")]
+struct Zip(Vec<u8>);
+
+impl Server {
+    pub(super) async fn problem(&self, caller: &Caller, id: &str) -> Result<assize_store::Problem> {
+        let found = self.store.problem(id).await?;
+        found
+            .filter(|problem| caller.is_staff() || problem.is_open && problem.version_id.is_some())
+            .ok_or(Fault::missing("problem"))
+    }
+
+    async fn shown_problem(&self, problem: assize_store::Problem) -> Result<Problem> {
+        let mut current = None;
+        if problem.version_id.is_some() {
+            let version = self.version(problem.version_id).await?;
+            let assize_model::Problem { definition, time_limit } =
+                &*self.prepared(&version).await?;
+            current = Some(Current {
+                version: version.number,
+                name: version.name,
+                kind: match definition.execution {
+                    Execution::Batch => "batch",
+                    Execution::Interactive => "interactive",
+                    Execution::SubmitAnswer => "submit_answer",
+                    Execution::Function(_) => "function",
+                    Execution::Suite(_) => "suite",
+                },
+                time_limit_seconds: time_limit.as_secs_f64(),
+                memory_limit_bytes: definition.limits.memory.0,
+                languages: definition.languages.clone(),
+                max_score: definition.root.rule.max_score,
+            });
+        }
+        Ok(Problem {
+            id: problem.slug,
+            open: problem.is_open,
+            show_verdict: problem.shows_verdict,
+            current,
+            latest_version: problem.last_number,
+        })
+    }
+
+    /// Waits until it is no longer being prepared, or else until it has been verified.
+    async fn shown_version(
+        &self,
+        id: &str,
+        number: i64,
+        wait: &Wait,
+        until_verified: bool,
+    ) -> Result<Json<Version>> {
+        let look = || async {
+            let problem = self.store.problem(id).await?.ok_or(Fault::missing("problem"))?;
+            let version = self
+                .store
+                .numbered_version(problem.id, number)
+                .await?
+                .ok_or(Fault::missing("version"))?;
+            let ((warnings, verification), edition) =
+                (self.store.findings(version.id).await?, version.edition());
+            Ok(Version {
+                problem: problem.slug,
+                version: number,
+                name: version.name,
+                state: if edition.is_some() {
+                    "ready"
+                } else if version.fault.is_some() {
+                    "failed"
+                } else {
+                    "preparing"
+                },
+                error: version.fault,
+                time_limit_seconds: edition.map(|edition| edition.time_limit.as_secs_f64()),
+                memory_limit_bytes: edition.map(|edition| edition.memory_limit.0),
+                warnings: warnings
+                    .iter()
+                    .map(|warning: &Diagnostic| format!("{warning}; {}", warning.remedy))
+                    .collect(),
+                verification: verification
+                    .map(|found| json!(assize_formats::verification_json(id, &found))),
+                created_at: timestamp(version.created_at),
+            })
+        };
+        let is_final = |found: &Version| {
+            if until_verified { found.verification.is_some() } else { found.state != "preparing" }
+        };
+        self.watch(wait.time()?, |signal| matches!(signal, Signal::Problem(_)), look, is_final)
+            .await
+            .map(Json)
+    }
+}
+
+/// List the problems that you may see
+#[utoipa::path(get, path = "/problems", params(Paging), responses((status = 200, description = "From the oldest", body = Page<Problem>)))]
+pub async fn list_problems(
+    State(app): State<App>,
+    caller: Caller,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Page<Problem>>> {
+    let rows =
+        app.store.problems(!caller.is_staff(), paging.cursor.unwrap_or(0), paging.limit()?).await?;
+    let mut page = Page { next: paging.next(&rows, |row| row.id), items: Vec::new() };
+    for row in rows {
+        page.items.push(app.shown_problem(row).await?);
+    }
+    Ok(Json(page))
+}
+
+/// Get a problem
+#[utoipa::path(get, path = "/problems/{id}", params(("id" = String, Path, example = "sum")), responses((status = 200, description = "The problem", body = Problem)))]
+pub async fn get_problem(
+    State(app): State<App>,
+    caller: Caller,
+    Path(id): Path<String>,
+) -> Result<Json<Problem>> {
+    app.shown_problem(app.problem(&caller, &id).await?).await.map(Json)
+}
+
+/// Get a function problem's starter code
+#[utoipa::path(get, path = "/problems/{id}/starter/{language}", params(("id" = String, Path, example = "sum"), ("language" = String, Path, example = "java")), responses((status = 200, description = "Its file", body = api::File)))]
+pub async fn get_starter(
+    State(app): State<App>,
+    caller: Caller,
+    Path((id, language)): Path<(String, String)>,
+) -> Result<Json<api::File>> {
+    let problem =
+        app.prepared(&app.version(app.problem(&caller, &id).await?.version_id).await?).await?;
+    let language = app.languages.get(&language).ok_or(Fault::missing("language"))?;
+    let starter = assize_judge::starter(&problem.definition, language)
+        .map_err(|fault| Fault::new(StatusCode::NOT_FOUND, fault.message))?;
+    Ok(Json(api::File::new(starter.file, starter.text.into_bytes())))
+}
+
+/// Upload a problem, or a new version of one, as a zip of anything that `assize judge` reads
+#[utoipa::path(put, path = "/problems/{id}", params(("id" = String, Path), Opening, Wait), request_body(content = Zip, content_type = "application/octet-stream"), responses((status = 201, description = "The version, which a worker prepares", body = Version)))]
+pub async fn upload_problem(
+    State(app): State<App>,
+    Path(id): Path<String>,
+    Query(opening): Query<Opening>,
+    Query(wait): Query<Wait>,
+    body: Body,
+) -> Result<(StatusCode, Json<Version>)> {
+    wait.time()?;
+    let version = crate::problems::import(
+        &app.store,
+        &app.languages,
+        &id,
+        opening.open,
+        app.large_body(body, app.settings.package).await?,
+    )
+    .await?;
+    Ok((StatusCode::CREATED, app.shown_version(&id, version.number, &wait, false).await?))
+}
+
+/// Open or close a problem, or change its limits
+#[utoipa::path(patch, path = "/problems/{id}", params(("id" = String, Path, example = "sum")), request_body = ProblemChange, responses((status = 200, description = "The problem", body = Problem)))]
+pub async fn change_problem(
+    State(app): State<App>,
+    caller: Caller,
+    Path(id): Path<String>,
+    Json(change): Json<ProblemChange>,
+) -> Result<Json<Problem>> {
+    let time = |seconds| {
+        Seconds::new(seconds)
+            .filter(|_| (0.001..=3600.0).contains(&seconds))
+            .ok_or(Fault::invalid("time_limit_seconds", "it is from 0.001 to 3600"))
+    };
+    let memory = |bytes| {
+        Some(Bytes(bytes))
+            .filter(|size| (Bytes::mib(1)..=Bytes::mib(1 << 20)).contains(size))
+            .ok_or(Fault::invalid("memory_limit_bytes", "it is from 1 MiB to 1 TiB"))
+    };
+    let (time, memory) = (
+        change.time_limit_seconds.map(time).transpose()?,
+        change.memory_limit_bytes.map(memory).transpose()?,
+    );
+    app.store
+        .change_problem(
+            app.problem(&caller, &id).await?.id,
+            [change.open, change.show_verdict],
+            time.map(|time| time.0),
+            memory,
+        )
+        .await?;
+    get_problem(State(app), caller, Path(id)).await
+}
+
+/// Delete a problem that has no submissions
+#[utoipa::path(delete, path = "/problems/{id}", params(("id" = String, Path)), responses((status = 204, description = "It is gone")))]
+pub async fn delete_problem(
+    State(app): State<App>,
+    caller: Caller,
+    Path(id): Path<String>,
+) -> Result<StatusCode> {
+    app.store.delete_problem(app.problem(&caller, &id).await?.id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Get one version of a problem
+#[utoipa::path(get, path = "/problems/{id}/versions/{version}", params(("id" = String, Path, example = "sum"), ("version" = i64, Path, example = 1), Wait), responses((status = 200, description = "The version", body = Version)))]
+pub async fn get_version(
+    State(app): State<App>,
+    Path((id, number)): Path<(String, i64)>,
+    Query(wait): Query<Wait>,
+) -> Result<Json<Version>> {
+    app.shown_version(&id, number, &wait, false).await
+}
+
+/// Check a version's inputs and jury submissions, in the background
+#[utoipa::path(post, path = "/problems/{id}/versions/{version}/verify", params(("id" = String, Path, example = "sum"), ("version" = i64, Path, example = 1), Wait), responses((status = 200, description = "The version", body = Version)))]
+pub async fn verify_version(
+    State(app): State<App>,
+    caller: Caller,
+    Path((id, number)): Path<(String, i64)>,
+    Query(wait): Query<Wait>,
+) -> Result<Json<Version>> {
+    wait.time()?;
+    let version = app
+        .store
+        .numbered_version(app.problem(&caller, &id).await?.id, number)
+        .await?
+        .ok_or(Fault::missing("version"))?;
+    version.edition().ok_or(Fault::new(StatusCode::CONFLICT, "this version is not ready"))?;
+    app.store.verify(&version).await?;
+    app.shown_version(&id, number, &wait, true).await
+}

@@ -1,0 +1,126 @@
+//! How an attempt at a job ends: with a result, with another attempt, or after too many with a visible failure.
+
+use std::time::Duration;
+
+use assize_model::{Diagnostic, Judgement, Verdict, Verification, Viewer, Visibility};
+use assize_protocol::Report;
+use assize_store::{Ending, Job, Subject, Summary, now};
+
+use crate::Server;
+use crate::fault::Result;
+
+const MOST_ATTEMPTS: i64 = 5;
+
+impl Server {
+    pub(super) async fn report(&self, lease: &str, report: Report) -> Result<()> {
+        let Some(job) = self.store.leased(lease).await? else {
+            self.metrics.note_job("stale", None);
+            return Ok(());
+        };
+        self.end(&job, report).await
+    }
+
+    /// Ends the attempts of workers that have gone silent.
+    pub(crate) async fn reap(&self) -> Result<()> {
+        for job in self.store.overdue().await? {
+            self.end(&job, Report::Failed("its worker went silent".to_owned())).await?;
+        }
+        Ok(())
+    }
+
+    async fn end(&self, job: &Job, report: Report) -> Result<()> {
+        let fault = match (job.subject, report) {
+            (Subject::Prepare(version), Report::Prepared(blob, warnings)) => {
+                return self
+                    .conclude(
+                        job,
+                        Ending::Prepared(version, blob, &self.problem_in(blob).await?, &warnings),
+                    )
+                    .await;
+            }
+            (Subject::Verify(version), Report::Verified(found)) => {
+                return self.conclude(job, Ending::Verified(version, found)).await;
+            }
+            (Subject::Run(run), Report::Ran(report)) => {
+                return self.conclude(job, Ending::Ran(run, Ok(report))).await;
+            }
+            (Subject::Judge { submission, version }, Report::Judged(judgement)) => {
+                return self.judged(job, submission, version, Ok(judgement)).await;
+            }
+            (_, Report::Refused(fault)) => format!("{fault}; {}", fault.remedy),
+            (_, Report::Failed(reason)) if job.attempts < MOST_ATTEMPTS => {
+                tracing::warn!(subject = ?job.subject, attempt = job.attempts, reason, "a job will be tried again");
+                self.metrics.note_job("retried", None);
+                return Ok(self.store.retry(&job.lease).await?);
+            }
+            (_, Report::Failed(reason)) => {
+                format!("this was given up after {MOST_ATTEMPTS} attempts; the last time, {reason}")
+            }
+            _ => "its worker reported on another kind of job".to_owned(),
+        };
+        tracing::warn!(subject = ?job.subject, fault, "a job has failed");
+        let ending = match job.subject {
+            Subject::Prepare(version) => Ending::Unprepared(version, fault),
+            Subject::Verify(version) => Ending::Verified(
+                version,
+                Verification {
+                    errors: vec![Diagnostic::new("problem.zip", fault, "verify it again")],
+                    ..Verification::default()
+                },
+            ),
+            Subject::Run(run) => Ending::Ran(run, Err(fault)),
+            Subject::Judge { submission, version } => {
+                return self.judged(job, submission, version, Err(fault)).await;
+            }
+        };
+        self.conclude(job, ending).await
+    }
+
+    async fn judged(
+        &self,
+        job: &Job,
+        submission: i64,
+        version: i64,
+        result: Result<Judgement, String>,
+    ) -> Result<()> {
+        let problem = self.prepared(&self.version(Some(version)).await?).await?;
+        let blank =
+            Judgement::unbuilt(&problem.definition.root, None, problem.time_limit, String::new());
+        let judgement = match result {
+            Ok(judgement)
+                if judgement.tests.len() == blank.tests.len() && judgement.score.is_finite() =>
+            {
+                judgement
+            }
+            other => Judgement {
+                verdict: Verdict::JE,
+                message: other
+                    .err()
+                    .unwrap_or("its worker's judgement does not fit the problem".to_owned()),
+                ..blank
+            },
+        };
+        let view = Viewer(Visibility::Visible).view(&problem.definition, &judgement);
+        // Whoever submitted has to know that the fault is not theirs.
+        let open_verdict =
+            if judgement.verdict == Verdict::JE { Some(Verdict::JE) } else { view.verdict };
+        let summary = Summary { open_verdict, is_whole: view.concealed == 0 };
+        tracing::info!(submission, verdict = %judgement.verdict, score = judgement.score, "judged");
+        self.conclude(job, Ending::Judged(submission, version, summary, judgement)).await?;
+        self.live.remove(submission, &job.lease);
+        Ok(())
+    }
+
+    async fn conclude(&self, job: &Job, ending: Ending<'_>) -> Result<()> {
+        if !self.store.finish(&job.lease, &ending).await? {
+            self.metrics.note_job("stale", None);
+            return Ok(());
+        }
+        self.metrics
+            .note_job("done", Some(Duration::from_millis((now() - job.created_at).max(0) as u64)));
+        if let Subject::Run(run) = job.subject {
+            self.call_back(run).await;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,146 @@
+//! Handing jobs to workers, and taking their results. A worker in this process and one across the
+//! network come through the same functions.
+
+mod endings;
+mod live;
+mod local;
+mod routes;
+
+use std::time::Duration;
+
+use assize_model::Extent;
+use assize_protocol::{Capabilities, Lease, Need, Progress, Task};
+use assize_store::{Job, Signal, Subject, Worker, now};
+use axum::http::StatusCode;
+
+pub(crate) use self::live::Live;
+pub(crate) use self::local::Local;
+pub(crate) use self::routes::router;
+use crate::Server;
+use crate::fault::{Fault, Result};
+use crate::net::Caller;
+
+/// How long an idle worker's request waits for a job.
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
+const SEEN_EVERY_MS: i64 = 10_000;
+
+impl Server {
+    pub(crate) fn is_online(&self, worker: &Worker) -> bool {
+        !worker.has_left
+            && now() - worker.seen_at < 2 * (LONGEST_WAIT + self.settings.lease).as_millis() as i64
+    }
+
+    /// Refuses new jobs that the queue has no room for.
+    pub(crate) async fn check_room(&self, caller: Option<&Caller>, count: usize) -> Result<()> {
+        let ((own, total), wait) = (
+            self.store.waiting(caller.map_or(0, |caller| caller.id)).await?,
+            Duration::from_secs(5),
+        );
+        let is_bounded = caller.is_some_and(|caller| !caller.is_service && !caller.is_staff());
+        if total + count as i64 > self.settings.queue {
+            return Err(Fault::later(StatusCode::SERVICE_UNAVAILABLE, "queue is full", wait));
+        } else if is_bounded && own + count as i64 > self.settings.queue_per_account {
+            return Err(Fault::later(
+                StatusCode::TOO_MANY_REQUESTS,
+                format!("you have {own} jobs waiting already"),
+                wait,
+            ));
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn check_language(&self, id: &str) -> Result<()> {
+        match self.store.can_meet([Need::Language(id.to_owned())].iter()).await? {
+            true => Ok(()),
+            false => Err(Fault::invalid(
+                "language",
+                format_args!("no worker has {id}: /api/v1/languages lists what they have"),
+            )),
+        }
+    }
+
+    async fn join(&self, token: i64, capabilities: &Capabilities) -> Result<()> {
+        self.store.join(token, capabilities).await?;
+        tracing::info!(
+            worker = capabilities.name,
+            slots = capabilities.slots,
+            "a worker has joined"
+        );
+        self.reap().await
+    }
+
+    async fn leave(&self, token: i64, name: &str) -> Result<()> {
+        match self.store.worker(token, name).await? {
+            Some(worker) => Ok(self.store.leave(worker.id).await?),
+            None => Ok(()),
+        }
+    }
+
+    async fn claim(&self, token: i64, name: &str, waits: bool) -> Result<Option<Lease>> {
+        if self.stopping.is_cancelled() {
+            return Err(Fault::new(StatusCode::SERVICE_UNAVAILABLE, "the server is stopping"));
+        }
+        let look = || async {
+            let worker = self.store.worker(token, name).await?.filter(|worker| !worker.has_left);
+            let worker =
+                worker.ok_or(Fault::new(StatusCode::CONFLICT, "this worker has not joined"))?;
+            if now() - worker.seen_at > SEEN_EVERY_MS {
+                self.store.see_worker(worker.id).await?;
+            }
+            while let Some(job) = self.store.claim(&worker, self.lease_end(1.0)).await? {
+                if let Some(task) = self.task(&job).await? {
+                    return Ok(Some(Lease { id: job.lease, term: self.settings.lease, task }));
+                }
+            }
+            Ok(None)
+        };
+        self.watch(
+            if waits { LONGEST_WAIT } else { Duration::ZERO },
+            |signal| signal == Signal::Queued,
+            look,
+            Option::is_some,
+        )
+        .await
+    }
+
+    fn lease_end(&self, share: f64) -> i64 {
+        now() + self.settings.lease.mul_f64(share).as_millis() as i64
+    }
+
+    /// None if what the job was for has been deleted since.
+    async fn task(&self, job: &Job) -> Result<Option<Task>> {
+        Ok(match job.subject {
+            Subject::Prepare(version) => {
+                self.store.version(version).await?.map(|version| Task::Prepare(version.package))
+            }
+            Subject::Verify(version) => self.store.version(version).await?.and_then(|version| {
+                Some(Task::Verify(version.package, version.edition()?.time_limit))
+            }),
+            Subject::Run(run) => self.store.run_request(run).await?.map(Task::Run),
+            Subject::Judge { submission, version } => {
+                let edition =
+                    self.store.version(version).await?.and_then(|version| version.edition());
+                // Which tests were skipped would tell a participant of the hidden ones.
+                let extent =
+                    self.store.submission(submission).await?.map(|found| {
+                        if found.shows_verdict { Extent::Needed } else { Extent::All }
+                    });
+                edition
+                    .zip(self.store.upload(submission).await?)
+                    .zip(extent)
+                    .map(|((edition, upload), extent)| Task::Judge(edition, upload, extent))
+            }
+        })
+    }
+
+    async fn heartbeat(&self, lease: &str, progress: Vec<Progress>) -> Result<bool> {
+        let Some(job) = self.store.leased(lease).await? else { return Ok(false) };
+        if job.expires_at < self.lease_end(0.8) {
+            self.store.extend(&job, self.lease_end(1.0)).await?;
+        }
+        if let Subject::Judge { submission, .. } = job.subject {
+            self.live.add(submission, lease, progress);
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,104 @@
+//! Who may use a route. Each is put behind a [`guard`] where it is registered.
+
+use std::net::IpAddr;
+
+use assize_store::{Bearer, Role};
+use axum::extract::{FromRequestParts, Request, State};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::middleware::Next;
+use axum::response::Response;
+
+use crate::fault::{Fault, Result};
+
+/// Whoever has sent a request.
+#[derive(Debug, Clone)]
+pub(crate) struct Visitor {
+    pub address: IpAddr,
+    /// Whether they are on this machine, and not behind a proxy on it.
+    pub is_local: bool,
+    pub bearer: Option<Bearer>,
+}
+
+/// A visitor who has an account.
+#[derive(Debug, Clone)]
+pub(crate) struct Caller {
+    pub id: i64,
+    pub name: String,
+    pub role: Role,
+    /// Whether their token is a service's, with a quota of its own.
+    pub is_service: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Access {
+    Anyone,
+    /// This role, and those above it.
+    From(Role),
+    Worker,
+}
+
+fn unknown() -> Fault {
+    Fault::new(
+        StatusCode::UNAUTHORIZED,
+        "this needs a valid token, as `Authorization: Bearer TOKEN`",
+    )
+}
+
+impl Access {
+    pub fn check(self, visitor: &Visitor) -> Result<()> {
+        let refusal = match (self, visitor.bearer.as_ref().map(|bearer| bearer.role)) {
+            (Self::Anyone, _) | (Self::Worker, Some(None)) => return Ok(()),
+            (Self::From(least), Some(Some(role))) if role >= least => return Ok(()),
+            (_, None) => return Err(unknown()),
+            (Self::Worker, _) => "this needs a worker's token".to_owned(),
+            (_, Some(None)) => "a worker's token is good only for doing jobs".to_owned(),
+            (Self::From(least), _) => format!("this needs the role {}", least.name()),
+        };
+        Err(Fault::new(StatusCode::FORBIDDEN, refusal))
+    }
+}
+
+pub(crate) async fn guard(
+    State(access): State<Access>,
+    visitor: Visitor,
+    request: Request,
+    next: Next,
+) -> Result<Response> {
+    access.check(&visitor)?;
+    Ok(next.run(request).await)
+}
+
+impl Visitor {
+    pub fn caller(&self) -> Option<Caller> {
+        let bearer = self.bearer.as_ref()?;
+        Some(Caller {
+            id: bearer.account_id?,
+            name: bearer.name.clone()?,
+            role: bearer.role?,
+            is_service: bearer.quota.is_some(),
+        })
+    }
+}
+
+impl Caller {
+    pub fn is_staff(&self) -> bool {
+        self.role >= Role::Jury
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Visitor {
+    type Rejection = Fault;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        parts.extensions.get().cloned().ok_or_else(unknown)
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Caller {
+    type Rejection = Fault;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        parts.extensions.get().and_then(Visitor::caller).ok_or_else(unknown)
+    }
+}

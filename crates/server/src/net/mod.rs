@@ -1,0 +1,124 @@
+//! From a connection to a request whose sender is known, and within their limits.
+
+mod access;
+mod extract;
+mod flood;
+mod listener;
+
+use std::net::IpAddr;
+use std::time::Instant;
+
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+
+pub(crate) use self::access::{Access, Caller, Visitor, guard};
+pub(crate) use self::extract::{Json, Path, Query};
+pub(crate) use self::flood::{Flood, Source};
+pub(crate) use self::listener::listen;
+pub use self::listener::{choose_cryptography, tls_from_files};
+use crate::fault::Result;
+use crate::{App, Server, metrics};
+
+pub(crate) const LOGIN: &str = "/api/v1/login";
+const JUDGE0_TOKEN: &str = "X-Auth-Token";
+const FORWARDED_FOR: &str = "x-forwarded-for";
+
+/// The other end of a request's connection.
+#[derive(Clone, Copy)]
+struct Peer(IpAddr);
+
+/// Every request passes through here.
+pub(crate) async fn receive(State(app): State<App>, mut request: Request, next: Next) -> Response {
+    let (began, method) = (Instant::now(), request.method().clone());
+    let route =
+        request.extensions().get::<MatchedPath>().map_or("", MatchedPath::as_str).to_owned();
+    let peer = request.extensions().get::<Peer>().map_or(IpAddr::from([0; 4]), |peer| peer.0);
+    let address = app.address(peer, request.headers());
+    let is_local = peer.is_loopback()
+        && ![FORWARDED_FOR, "forwarded"].iter().any(|name| request.headers().contains_key(*name));
+    let token = token(&request);
+    let (account, mut response) = match app.admit(&route, address, token).await {
+        Ok(bearer) => {
+            let account = bearer.as_ref().and_then(|bearer| bearer.name.clone());
+            request.extensions_mut().insert(Visitor { address, is_local, bearer });
+            (account, next.run(request).await)
+        }
+        Err(fault) => (None, fault.into_response()),
+    };
+
+    let (status, time, headers) = (response.status(), began.elapsed(), response.headers_mut());
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    if status == StatusCode::TOO_MANY_REQUESTS && app.flood.is_banned(peer) {
+        headers.insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
+    app.metrics.note_request(&route, status, time);
+    // The path is left out, as it may hold a run's token.
+    tracing::debug!(%method, route, status = status.as_u16(), %address, account, ?time, "a request");
+    response
+}
+
+fn token(request: &Request) -> Option<String> {
+    let header = |name| request.headers().get(name)?.to_str().ok();
+    let bearer = header("authorization")
+        .and_then(|value| value.split_once(' '))
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    let in_query = || {
+        form_urlencoded::parse(request.uri().query()?.as_bytes())
+            .find(|(name, _)| name == JUDGE0_TOKEN)
+            .map(|(_, value)| value.into_owned())
+    };
+    bearer
+        .map(|(_, token)| token)
+        .or(header(JUDGE0_TOKEN))
+        .map(|token| token.trim().to_owned())
+        .or_else(in_query)
+}
+
+impl Server {
+    /// The nearest address that is not one of our proxies. Whatever lies beyond that is the client's word.
+    fn address(&self, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
+        let lists = headers.get_all(FORWARDED_FOR).iter().rev();
+        let mut hops = lists
+            .flat_map(|list| list.to_str().unwrap_or_default().rsplit(','))
+            .map_while(|hop| hop.trim().parse::<IpAddr>().ok());
+        let mut address = peer;
+        while self.is_proxy(address)
+            && let Some(hop) = hops.next()
+        {
+            address = hop.to_canonical();
+        }
+        address
+    }
+
+    fn is_proxy(&self, address: IpAddr) -> bool {
+        self.settings.proxies.iter().any(|proxies| proxies.contains(&address))
+    }
+
+    /// A request is counted before the database is asked about it: against its token's owner if that is
+    /// known from before, and else against its address.
+    async fn admit(
+        &self,
+        route: &str,
+        address: IpAddr,
+        token: Option<String>,
+    ) -> Result<Option<assize_store::Bearer>> {
+        if metrics::PROBES.contains(&route) {
+            return Ok(None);
+        }
+        let token = token.filter(|_| route != LOGIN);
+        let stranger = if route == LOGIN {
+            Source::Logins(flood::network(address))
+        } else {
+            Source::Address(flood::network(address))
+        };
+        let known = token.as_deref().and_then(|token| self.flood.owner(token));
+        self.flood.charge(known.unwrap_or(stranger), address, !self.is_proxy(address))?;
+        let Some(token) = token else { return Ok(None) };
+        let bearer = self.store.bearer(&token).await?;
+        self.flood.note_owner(&token, bearer.as_ref().map(Source::of), address);
+        Ok(bearer)
+    }
+}

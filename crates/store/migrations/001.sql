@@ -1,0 +1,148 @@
+-- For both databases. `SERIAL KEY` and `BLOB` are replaced by each one's own words.
+-- Times are milliseconds since 1970, truths are 0 or 1, and what is in a BLOB is CBOR.
+
+CREATE TABLE accounts (
+    id SERIAL KEY,
+    name TEXT NOT NULL UNIQUE,
+    role TEXT NOT NULL,
+    password_hash TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+
+-- One with no account is a worker's.
+CREATE TABLE tokens (
+    id SERIAL KEY,
+    account_id BIGINT REFERENCES accounts ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    hash TEXT NOT NULL UNIQUE,
+    quota BIGINT,
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT
+);
+CREATE INDEX tokens_of_account ON tokens (account_id);
+
+-- Token 0 is that of a server's own worker.
+CREATE TABLE workers (
+    id SERIAL KEY,
+    token_id BIGINT NOT NULL,
+    name TEXT NOT NULL,
+    capabilities BLOB NOT NULL,
+    seen_at BIGINT NOT NULL,
+    has_left BIGINT NOT NULL,
+    UNIQUE (token_id, name)
+);
+
+CREATE TABLE problems (
+    id SERIAL KEY,
+    slug TEXT NOT NULL UNIQUE,
+    is_open BIGINT NOT NULL,
+    shows_verdict BIGINT NOT NULL,
+    last_number BIGINT NOT NULL,
+    version_id BIGINT
+);
+
+-- One is ready once it has `prepared`, and has failed once it has `fault`.
+CREATE TABLE versions (
+    id SERIAL KEY,
+    problem_id BIGINT NOT NULL REFERENCES problems ON DELETE CASCADE,
+    number BIGINT NOT NULL,
+    name TEXT NOT NULL,
+    package TEXT NOT NULL,
+    prepared TEXT,
+    time_limit_us BIGINT,
+    memory_limit BIGINT,
+    fault TEXT,
+    warnings BLOB,
+    verification BLOB,
+    created_at BIGINT NOT NULL,
+    UNIQUE (problem_id, number)
+);
+
+-- What a worker must have for a version's jobs. Some of it is only for preparing and verifying.
+CREATE TABLE needs (
+    version_id BIGINT NOT NULL REFERENCES versions ON DELETE CASCADE,
+    need TEXT NOT NULL,
+    is_for_judging BIGINT NOT NULL,
+    PRIMARY KEY (version_id, need)
+);
+
+CREATE TABLE submissions (
+    id SERIAL KEY,
+    account_id BIGINT NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    problem_id BIGINT NOT NULL REFERENCES problems,
+    language TEXT,
+    client_key TEXT,
+    digest TEXT NOT NULL,
+    judgement_id BIGINT,
+    created_at BIGINT NOT NULL
+);
+CREATE UNIQUE INDEX submissions_by_key ON submissions (account_id, client_key) WHERE client_key IS NOT NULL;
+CREATE INDEX submissions_of_account ON submissions (account_id, id);
+CREATE INDEX submissions_of_problem ON submissions (problem_id, id);
+CREATE INDEX submissions_of_both ON submissions (account_id, problem_id, id);
+
+CREATE TABLE sources (
+    submission_id BIGINT PRIMARY KEY REFERENCES submissions ON DELETE CASCADE,
+    upload BLOB NOT NULL
+);
+
+-- `open_verdict` and `is_whole` are what its visible tests alone give away.
+CREATE TABLE judgements (
+    id SERIAL KEY,
+    submission_id BIGINT NOT NULL REFERENCES submissions ON DELETE CASCADE,
+    version_id BIGINT NOT NULL REFERENCES versions,
+    worker TEXT NOT NULL,
+    verdict TEXT NOT NULL,
+    score DOUBLE PRECISION NOT NULL,
+    open_verdict TEXT,
+    is_whole BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    details BLOB NOT NULL
+);
+CREATE INDEX judgements_of_submission ON judgements (submission_id);
+CREATE INDEX judgements_of_version ON judgements (version_id);
+
+-- `judge0` is what that API has to tell again of the request.
+CREATE TABLE runs (
+    id SERIAL KEY,
+    token TEXT NOT NULL UNIQUE,
+    account_id BIGINT REFERENCES accounts ON DELETE CASCADE,
+    created_at BIGINT NOT NULL,
+    finished_at BIGINT,
+    judge0 BLOB,
+    request BLOB NOT NULL,
+    report BLOB
+);
+CREATE INDEX runs_of_account ON runs (account_id);
+CREATE INDEX runs_by_age ON runs (finished_at);
+
+-- A job is here only until it has its result. Those with a lease are running.
+CREATE TABLE jobs (
+    id SERIAL KEY,
+    kind TEXT NOT NULL,
+    submission_id BIGINT UNIQUE REFERENCES submissions ON DELETE CASCADE,
+    run_id BIGINT UNIQUE REFERENCES runs ON DELETE CASCADE,
+    version_id BIGINT REFERENCES versions ON DELETE CASCADE,
+    language TEXT,
+    owner BIGINT NOT NULL,
+    priority BIGINT NOT NULL,
+    turn BIGINT NOT NULL,
+    attempts BIGINT NOT NULL,
+    lease TEXT,
+    worker_id BIGINT,
+    expires_at BIGINT,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX jobs_in_order ON jobs (priority, turn, id) WHERE lease IS NULL;
+CREATE INDEX jobs_of_owner ON jobs (owner, priority, turn) WHERE lease IS NULL;
+CREATE UNIQUE INDEX jobs_by_lease ON jobs (lease) WHERE lease IS NOT NULL;
+
+CREATE TABLE changes (
+    number BIGINT PRIMARY KEY,
+    kind TEXT NOT NULL,
+    subject BIGINT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+
+CREATE TABLE counters (name TEXT PRIMARY KEY, value BIGINT NOT NULL);
+INSERT INTO counters VALUES ('changes', 0);

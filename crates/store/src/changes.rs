@@ -1,0 +1,163 @@
+//! The log of changes, in the order of their commits, and the signals that wake whoever waits for one.
+
+use std::time::Duration;
+
+use sqlx::postgres::PgListener;
+use tokio::sync::broadcast;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::sql::{Database, Transaction};
+use crate::{Result, Store, now, secret};
+
+const CHANNEL: &str = "assize";
+/// With more in one transaction, one signal stands for all.
+const MOST_SENT: usize = 32;
+
+/// What has changed, by its id.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Signal {
+    /// An account.
+    Account(i64),
+    /// A problem, or one of its versions.
+    Problem(i64),
+    /// A submission, or its judgement.
+    Submission(i64),
+    /// A run has ended. This and the next two are not logged.
+    Run(i64),
+    /// There is a job to claim.
+    Queued,
+    /// Anything may have.
+    Everything,
+}
+
+record! {
+    /// An entry of the log.
+    pub struct Change {
+        /// Its place there. No number is left out, and none appears before a lower one.
+        number: i64,
+        /// `account`, `problem` or `submission`.
+        kind: String,
+        /// The id of what has changed.
+        subject: i64,
+        /// When.
+        created_at: i64,
+    }
+}
+
+impl Signal {
+    fn parts(self) -> (&'static str, i64) {
+        match self {
+            Self::Account(id) => ("account", id),
+            Self::Problem(id) => ("problem", id),
+            Self::Submission(id) => ("submission", id),
+            Self::Run(id) => ("run", id),
+            Self::Queued => ("queued", 0),
+            Self::Everything => ("everything", 0),
+        }
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        let (kind, id) =
+            text.split_once('=').and_then(|(kind, id)| Some((kind, id.parse().ok()?)))?;
+        [Self::Account(id), Self::Problem(id), Self::Submission(id), Self::Run(id), Self::Queued]
+            .into_iter()
+            .find(|one| one.parts().0 == kind)
+    }
+}
+
+/// PostgreSQL carries them to other processes. SQLite has no way to.
+#[derive(Debug)]
+pub(crate) struct Signals {
+    pub sender: broadcast::Sender<Signal>,
+    /// Marks our own, which come back too.
+    origin: String,
+    _listener: Option<AbortOnDropHandle<()>>,
+}
+
+impl Signals {
+    pub async fn new(db: &Database) -> Result<Self> {
+        let (sender, origin, mut task) = (broadcast::Sender::new(1024), secret(), None);
+        if let Database::Postgres(pool) = db {
+            let mut listener = PgListener::connect_with(pool).await?;
+            listener.listen(CHANNEL).await?;
+            task = Some(AbortOnDropHandle::new(tokio::spawn(listen(
+                listener,
+                sender.clone(),
+                origin.clone(),
+            ))));
+        }
+        Ok(Self { sender, origin, _listener: task })
+    }
+}
+
+async fn listen(mut listener: PgListener, sender: broadcast::Sender<Signal>, origin: String) {
+    loop {
+        let Ok(Some(notice)) = listener.try_recv().await else {
+            tokio::time::sleep(Duration::from_millis(200)).await;
+            _ = sender.send(Signal::Everything);
+            continue;
+        };
+        let mut words = notice.payload().split(' ');
+        if words.next() != Some(&origin) {
+            words.for_each(|word| {
+                _ = sender.send(Signal::parse(word).unwrap_or(Signal::Everything))
+            });
+        }
+    }
+}
+
+impl Transaction<'_> {
+    /// The counter stays locked until the commit, which puts commits in order. So this comes last.
+    pub async fn log(&mut self) -> Result<()> {
+        self.signals.dedup();
+        for signal in self.signals.clone() {
+            if let Signal::Account(_) | Signal::Problem(_) | Signal::Submission(_) = signal {
+                let number: i64 = self.one(sql!("UPDATE counters SET value = value + 1 WHERE name = 'changes' RETURNING value")).await?;
+                let (kind, subject) = signal.parts();
+                self.run(sql!(
+                    "INSERT INTO changes VALUES ($1, $2, $3, $4)",
+                    number,
+                    kind,
+                    subject,
+                    now()
+                ))
+                .await?;
+            }
+        }
+        if self.signals.len() > MOST_SENT {
+            self.signals = vec![Signal::Everything];
+        }
+        let words: String = self
+            .signals
+            .iter()
+            .map(|signal| signal.parts())
+            .map(|(kind, id)| format!(" {kind}={id}"))
+            .collect();
+        if !words.is_empty() {
+            self.run_on_postgres(sql!(
+                "SELECT pg_notify($1, $2)",
+                CHANNEL,
+                self.store.signals.origin.clone() + &words
+            ))
+            .await?;
+        }
+        Ok(())
+    }
+}
+
+impl Store {
+    /// All signals from now on. Subscribe before looking, so that none falls in between.
+    pub fn subscribe(&self) -> broadcast::Receiver<Signal> {
+        self.signals.sender.subscribe()
+    }
+
+    /// The log, from after an entry.
+    pub async fn changes(&self, after: i64, limit: i64) -> Result<Vec<Change>> {
+        self.all(sql!(
+            "SELECT * FROM changes WHERE number > $1 ORDER BY number LIMIT $2",
+            after,
+            limit
+        ))
+        .await
+    }
+}

@@ -1,0 +1,278 @@
+//! Problems and their versions. A version that is ready never changes.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use assize_model::{Bytes, Diagnostic, Verification};
+use assize_protocol::{BlobId, Edition, Need, encode};
+
+use crate::queue::Priority;
+use crate::sql::{Packed, Transaction};
+use crate::{Error, Result, Signal, Store, Subject, now};
+
+const VERSIONS: &str = "SELECT id, problem_id, number, name, package, prepared, time_limit_us, memory_limit, fault, created_at FROM versions";
+
+record! {
+    /// A problem.
+    pub struct Problem {
+        /// Its id.
+        id: i64,
+        /// What URLs call it.
+        slug: String,
+        /// Whether participants see it.
+        is_open: bool,
+        /// Whether they get the verdict and the score, although tests are hidden.
+        shows_verdict: bool,
+        /// The number of its latest version, ready or not.
+        last_number: i64,
+        /// The id of the latest version that is ready.
+        version_id: Option<i64>,
+    }
+}
+
+record! {
+    /// One upload of a problem, or one change of its limits.
+    pub struct Version {
+        /// Its id.
+        id: i64,
+        /// Its problem's.
+        problem_id: i64,
+        /// From 1.
+        number: i64,
+        /// The title.
+        name: String,
+        /// The zip, as it was uploaded.
+        package: BlobId,
+        /// The prepared problem, once it is ready.
+        prepared: Option<BlobId>,
+        /// Its time limit, in microseconds.
+        time_limit_us: Option<i64>,
+        /// Its memory limit, in bytes.
+        memory_limit: Option<i64>,
+        /// Why it could not be prepared.
+        fault: Option<String>,
+        /// When it was made.
+        created_at: i64,
+    }
+}
+
+/// An upload.
+#[derive(Debug, Clone, Copy)]
+pub struct NewVersion<'a> {
+    /// The problem, which is made if it is new.
+    pub slug: &'a str,
+    /// Whether to open or close it. A new one is closed.
+    pub is_open: Option<bool>,
+    /// For a new one.
+    pub shows_verdict: bool,
+    /// The title.
+    pub name: &'a str,
+    /// The zip, which has been stored.
+    pub package: BlobId,
+    /// What a worker must have for it, and whether it must to judge too.
+    pub needs: &'a BTreeMap<Need, bool>,
+}
+
+impl Version {
+    /// What a worker is told of it, once it is ready.
+    pub fn edition(&self) -> Option<Edition> {
+        let (time_limit, memory_limit) =
+            (Duration::from_micros(self.time_limit_us? as u64), Bytes(self.memory_limit? as u64));
+        Some(Edition { prepared: self.prepared?, time_limit, memory_limit })
+    }
+}
+
+impl Store {
+    /// Adds a version, and the job that prepares it.
+    pub async fn add_version(&self, new: NewVersion<'_>) -> Result<Version> {
+        let mut tx = self.begin().await?;
+        let upsert = "INSERT INTO problems (slug, is_open, shows_verdict, last_number) VALUES ($1, COALESCE($2, 0), $3, 1)
+            ON CONFLICT (slug) DO UPDATE SET is_open = COALESCE($2, problems.is_open), last_number = problems.last_number + 1 RETURNING *";
+        let problem: Problem =
+            tx.one(sql!(upsert, new.slug, new.is_open.map(i64::from), new.shows_verdict)).await?;
+        let insert = "INSERT INTO versions (problem_id, number, name, package, created_at) VALUES ($1, $2, $3, $4, $5) RETURNING *";
+        let version: Version = tx
+            .one(sql!(
+                insert,
+                problem.id,
+                problem.last_number,
+                new.name,
+                new.package.to_string(),
+                now()
+            ))
+            .await?;
+        for (need, &is_for_judging) in new.needs {
+            tx.run(sql!(
+                "INSERT INTO needs VALUES ($1, $2, $3)",
+                version.id,
+                need.to_string(),
+                is_for_judging
+            ))
+            .await?;
+        }
+        tx.enqueue(Subject::Prepare(version.id), None, 0, Priority::Live).await?;
+        tx.signals.push(Signal::Problem(problem.id));
+        tx.commit().await.map(|()| version)
+    }
+
+    /// Changes its settings. A limit makes a new version, which is the current one but for that.
+    pub async fn change_problem(
+        &self,
+        id: i64,
+        [is_open, shows_verdict]: [Option<bool>; 2],
+        time: Option<Duration>,
+        memory: Option<Bytes>,
+    ) -> Result<()> {
+        let (mut tx, has_limits) = (self.begin().await?, time.is_some() || memory.is_some());
+        let update = "UPDATE problems SET is_open = COALESCE($2, is_open), shows_verdict = COALESCE($3, shows_verdict), last_number = last_number + $4 WHERE id = $1 RETURNING *";
+        let problem: Option<Problem> = tx
+            .first(sql!(
+                update,
+                id,
+                is_open.map(i64::from),
+                shows_verdict.map(i64::from),
+                has_limits
+            ))
+            .await?;
+        if let Some(Problem { version_id, last_number, .. }) = problem.filter(|_| has_limits) {
+            let preparing = "SELECT COUNT(*) FROM versions WHERE problem_id = $1 AND prepared IS NULL AND fault IS NULL";
+            if version_id.is_none() || tx.one::<i64>(sql!(preparing, id)).await? > 0 {
+                return Err(Error::Conflict(
+                    "limits can be changed once the latest upload is ready".to_owned(),
+                ));
+            }
+            let copy = "INSERT INTO versions (problem_id, number, name, package, prepared, time_limit_us, memory_limit, warnings, created_at)
+                SELECT problem_id, $2, name, package, prepared, COALESCE($3, time_limit_us), COALESCE($4, memory_limit), warnings, $5
+                FROM versions WHERE id = $1 RETURNING id";
+            let (time, memory) =
+                (time.map(|time| time.as_micros() as i64), memory.map(|memory| memory.0 as i64));
+            let version: i64 =
+                tx.one(sql!(copy, version_id, last_number, time, memory, now())).await?;
+            tx.run(sql!("INSERT INTO needs SELECT $2, need, is_for_judging FROM needs WHERE version_id = $1", version_id, version)).await?;
+            tx.run(sql!("UPDATE problems SET version_id = $2 WHERE id = $1", id, version)).await?;
+        }
+        tx.signals.push(Signal::Problem(id));
+        tx.commit().await
+    }
+
+    /// Refused while it has submissions.
+    pub async fn delete_problem(&self, id: i64) -> Result<()> {
+        let mut tx = self.begin().await?;
+        if tx
+            .first::<i64>(sql!("SELECT id FROM submissions WHERE problem_id = $1 LIMIT 1", id))
+            .await?
+            .is_some()
+        {
+            return Err(Error::Conflict(
+                "this problem has submissions: close it instead".to_owned(),
+            ));
+        }
+        tx.run(sql!("DELETE FROM problems WHERE id = $1", id)).await?;
+        tx.signals.push(Signal::Problem(id));
+        tx.commit().await
+    }
+
+    /// The one of this slug.
+    pub async fn problem(&self, slug: &str) -> Result<Option<Problem>> {
+        self.first(sql!("SELECT * FROM problems WHERE slug = $1", slug)).await
+    }
+
+    /// In the order in which they were made.
+    pub async fn problems(&self, only_open: bool, after: i64, limit: i64) -> Result<Vec<Problem>> {
+        let query = "SELECT * FROM problems WHERE id > $1 AND ($2 = 0 OR is_open = 1 AND version_id IS NOT NULL) ORDER BY id LIMIT $3";
+        self.all(sql!(query, after, only_open, limit)).await
+    }
+
+    /// The version of this id.
+    pub async fn version(&self, id: i64) -> Result<Option<Version>> {
+        self.first(sql!(format!("{VERSIONS} WHERE id = $1"), id)).await
+    }
+
+    /// A problem's version of this number.
+    pub async fn numbered_version(&self, problem_id: i64, number: i64) -> Result<Option<Version>> {
+        self.first(sql!(
+            format!("{VERSIONS} WHERE problem_id = $1 AND number = $2"),
+            problem_id,
+            number
+        ))
+        .await
+    }
+
+    /// Its warnings, and what verifying it has found.
+    pub async fn findings(&self, version: i64) -> Result<(Vec<Diagnostic>, Option<Verification>)> {
+        record! { struct Findings { warnings: Option<Packed<Vec<Diagnostic>>>, verification: Option<Packed<Verification>>, } }
+        let found: Findings = self
+            .one(sql!("SELECT warnings, verification FROM versions WHERE id = $1", version))
+            .await?;
+        Ok((
+            found.warnings.map(|packed| packed.0).unwrap_or_default(),
+            found.verification.map(|packed| packed.0),
+        ))
+    }
+
+    /// Queues its verification, unless that is queued.
+    pub async fn verify(&self, version: &Version) -> Result<()> {
+        let mut tx = self.begin().await?;
+        if tx
+            .first::<i64>(sql!(
+                "SELECT id FROM jobs WHERE kind = 'verify' AND version_id = $1",
+                version.id
+            ))
+            .await?
+            .is_none()
+        {
+            tx.run(sql!("UPDATE versions SET verification = NULL WHERE id = $1", version.id))
+                .await?;
+            tx.enqueue(Subject::Verify(version.id), None, 0, Priority::Background).await?;
+        }
+        tx.commit().await
+    }
+}
+
+impl Transaction<'_> {
+    /// It becomes the current one, unless a later one is.
+    pub async fn mark_ready(
+        &mut self,
+        id: i64,
+        blob: BlobId,
+        problem: &assize_model::Problem,
+        warnings: &[Diagnostic],
+    ) -> Result<()> {
+        let (time, memory) =
+            (problem.time_limit.as_micros() as i64, problem.definition.limits.memory.0 as i64);
+        let update = "UPDATE versions SET prepared = $2, time_limit_us = $3, memory_limit = $4, warnings = $5 WHERE id = $1 RETURNING problem_id";
+        let problem: i64 =
+            self.one(sql!(update, id, blob.to_string(), time, memory, encode(&warnings))).await?;
+        self.signals.push(Signal::Problem(problem));
+        self.run(sql!(
+            "UPDATE problems SET version_id = $2 WHERE id = $1 AND COALESCE(version_id, 0) < $2",
+            problem,
+            id
+        ))
+        .await
+    }
+
+    pub async fn mark_failed(&mut self, id: i64, fault: &str) -> Result<()> {
+        let problem = self
+            .one(sql!(
+                "UPDATE versions SET fault = $2 WHERE id = $1 RETURNING problem_id",
+                id,
+                fault
+            ))
+            .await?;
+        self.signals.push(Signal::Problem(problem));
+        Ok(())
+    }
+
+    pub async fn mark_verified(&mut self, id: i64, found: &Verification) -> Result<()> {
+        let problem = self
+            .one(sql!(
+                "UPDATE versions SET verification = $2 WHERE id = $1 RETURNING problem_id",
+                id,
+                encode(found)
+            ))
+            .await?;
+        self.signals.push(Signal::Problem(problem));
+        Ok(())
+    }
+}
