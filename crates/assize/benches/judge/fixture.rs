@@ -109,13 +109,13 @@ impl Fixture {
             .build()?)
     }
 
-    /// The binary's engine with one slot, and a folder for a package.
-    pub fn engine(&self) -> Result<(Engine, TempDir)> {
+    /// The binary's engine with so many slots, and a folder for a package.
+    pub fn engine(&self, jobs: usize) -> Result<(Engine, TempDir)> {
         let (workspace, sandbox) =
             (Arc::new(Workspace::create(&self.path("cache"))?), self.sandbox()?);
         sandbox.admit(workspace.path())?;
         let settings = Settings {
-            jobs: NonZeroUsize::MIN,
+            jobs: NonZeroUsize::try_from(jobs)?,
             cache: None,
             secrets: Vec::new(),
             ceiling: Default::default(),

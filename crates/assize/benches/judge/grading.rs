@@ -47,7 +47,7 @@ fn within_three(what: &'static str, [ours, theirs, ratio]: [f64; 3], baseline: &
 /// As each student of a class costs: the syntax check and the calls.
 pub fn calls_in_engine(fixture: &Fixture) -> Result<Figure> {
     let (problem, submission, mut bare) = calls(fixture)?;
-    let (engine, scratch) = fixture.engine()?;
+    let (engine, scratch) = fixture.engine(1)?;
     let loaded = assize_formats::read_package(&problem, scratch.path())?;
     let (program, files) = assize_formats::read_submission(&[submission])?;
     let submission =

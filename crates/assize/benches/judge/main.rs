@@ -8,11 +8,25 @@ mod backends;
 mod fixture;
 mod grading;
 mod overhead;
+mod serving;
 mod verifying;
+
+#[path = "../../tests/server"]
+#[allow(
+    dead_code,
+    clippy::unwrap_used,
+    reason = "these are the tests' own, and do more than is needed here"
+)]
+mod of_tests {
+    pub mod client;
+    pub mod database;
+    pub mod site;
+}
 
 use assize_sandbox::Backend;
 
 use self::fixture::Fixture;
+use self::of_tests::{client, database, site};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Measure = fn(&Fixture) -> Result<Figure>;
@@ -34,6 +48,12 @@ const MEASURES: &[(&str, Measure)] = &[
     ("calls", grading::calls_in_engine),
     ("calls-command", grading::calls_by_command),
     ("bridge", grading::bridge),
+    ("latency", serving::latency),
+    ("burst", serving::burst),
+    ("rejudge", serving::during_rejudge),
+    ("flood", serving::under_flood),
+    ("idle", serving::idle_memory),
+    ("lists", serving::long_lists),
 ];
 
 struct Figure {

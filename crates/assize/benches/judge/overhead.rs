@@ -27,7 +27,7 @@ pub fn back_to_back(fixture: &Fixture) -> Result<Figure> {
 pub fn after_idle_gaps(fixture: &Fixture) -> Result<Figure> {
     const TESTS: usize = 30;
     const GAP_MS: u64 = 50;
-    let (engine, scratch) = fixture.engine()?;
+    let (engine, scratch) = fixture.engine(1)?;
     let loaded =
         assize_formats::read_package(&fixture.problem("idle", TESTS + 1)?, scratch.path())?;
     let (program, files) = assize_formats::read_submission(&[fixture.source("sum")])?;

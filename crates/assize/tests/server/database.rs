@@ -1,0 +1,60 @@
+//! A PostgreSQL server of a test's own, on a Unix socket.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+pub struct Postgres(TempDir);
+
+impl Postgres {
+    pub fn new() -> Self {
+        let postgres = Self(tempfile::tempdir_in("/var/tmp").unwrap());
+        fs::set_permissions(&postgres.0, Permissions::from_mode(0o777)).unwrap();
+        assert!(postgres.run(
+            "initdb",
+            &["--no-sync", "--auth=trust", "--username=assize", "--encoding=UTF8", "--no-locale"]
+        ));
+        postgres.start();
+        postgres
+    }
+
+    /// It will not run as root.
+    fn run(&self, program: &str, args: &[&str]) -> bool {
+        let versions = fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
+        let program = versions
+            .map(|version| version.path().join("bin").join(program))
+            .max()
+            .unwrap_or(program.into());
+        let mut command = Command::new("setpriv");
+        if rustix::process::geteuid().is_root() {
+            command.args(["--reuid=65534", "--regid=65534", "--clear-groups"]);
+        }
+        command
+            .arg(program)
+            .args(args)
+            .current_dir(&self.0)
+            .env("PGDATA", self.0.path().join("data"));
+        command.stdout(Stdio::null()).status().unwrap().success()
+    }
+
+    pub fn start(&self) {
+        let options = format!("-k {} -c listen_addresses=''", self.0.path().display());
+        assert!(self.run("pg_ctl", &["start", "--wait", "--log=log", "-o", &options]));
+    }
+
+    pub fn stop(&self) {
+        self.run("pg_ctl", &["stop", "--wait", "--silent", "--mode=immediate"]);
+    }
+
+    pub fn url(&self) -> String {
+        format!("postgres://assize@localhost/postgres?host={}", self.0.path().display())
+    }
+}
+
+impl Drop for Postgres {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

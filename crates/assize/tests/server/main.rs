@@ -1,0 +1,25 @@
+//! The real server, from outside, on real databases and with real workers.
+//!
+//! Each test has a loopback address of its own, and nothing is aimed anywhere else.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+/// Runs each of these functions of a [`site::Site`] on SQLite and on PostgreSQL.
+macro_rules! on_both {
+    ($($test:ident),* $(,)?) => {
+        mod sqlite { $(#[test] fn $test() { super::$test(crate::site::Site::new()) })* }
+        mod postgres { $(#[test] fn $test() { super::$test(crate::site::Site::on_postgres()) })* }
+    };
+}
+
+mod access;
+mod api;
+mod client;
+mod database;
+mod floods;
+mod judge0;
+mod operations;
+mod outside_clients;
+mod queue;
+mod site;
+mod workers;
