@@ -107,3 +107,8 @@ fn main() -> ExitCode {
         failure.status
     }))
 }
+
+#[test]
+fn every_command_has_consistent_flags() {
+    Cli::command().debug_assert();
+}

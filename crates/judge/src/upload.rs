@@ -109,13 +109,16 @@ impl Engine {
             return Ok(RunReport { compile_output: build.output, runs: None });
         };
         let attempt = Attempt::new(&bench, program, time, memory, cancel);
-        let runs = self.crew(memory).map(0..request.inputs.len(), |place| {
-            attempt.run_on(request, &inputs.open(FileId(place)).doing("copy an input")?).or_else(
-                |error| {
+        let runs = self.crew(memory).map(0..request.inputs.len() * request.repeats, |place| {
+            attempt
+                .run_on(
+                    request,
+                    &inputs.open(FileId(place / request.repeats)).doing("copy an input")?,
+                )
+                .or_else(|error| {
                     let refusal = program.refusal(&error).ok_or(error)?;
                     Ok(Ran { failure: Some((Verdict::RTE, refusal)), ..Ran::default() })
-                },
-            )
+                })
         })?;
         Ok(RunReport { runs: Some(runs), compile_output: build.output })
     }

@@ -60,8 +60,10 @@ pub struct RunRequest {
     pub flags: Vec<String>,
     /// Its command-line arguments.
     pub args: Vec<String>,
-    /// One for each run.
+    /// What it reads.
     pub inputs: Vec<ByteBuf>,
+    /// How often it is run on each.
+    pub repeats: usize,
     /// CPU time.
     pub time: Duration,
     /// Wall time, if not the usual multiple of that.
@@ -96,7 +98,7 @@ pub enum RunBuild {
 pub struct RunReport {
     /// What the compiler said.
     pub compile_output: String,
-    /// One for each input, unless it did not build.
+    /// In the order of the inputs, unless it did not build.
     pub runs: Option<Vec<Ran>>,
 }
 

@@ -47,8 +47,8 @@ pub struct Lease {
 pub enum Task {
     /// Make a [`Prepared`] problem of this zip.
     Prepare(BlobId),
-    /// Check this zip against itself, under this time limit.
-    Verify(BlobId, Duration),
+    /// Check this zip against itself, under these limits.
+    Verify(BlobId, Edition),
     /// Judge a submission.
     Judge(Edition, Upload, Extent),
     /// Run a program on some inputs.

@@ -33,16 +33,17 @@ impl Fault {
         }
     }
 
+    /// The remedies of the command line are put in the API's words.
     pub(crate) fn of_files(field: &str, fault: &Diagnostic) -> Self {
+        let remedy = match fault.remedy.replace("pass --entry with", "set `entry` to") {
+            remedy if remedy.starts_with("pass --language") => {
+                "set `language` to an id from /api/v1/languages".to_owned()
+            }
+            remedy => remedy,
+        };
         Self::invalid(
             field,
-            format_args!(
-                "{fault}; {}",
-                fault
-                    .remedy
-                    .replace("pass --language with", "set `language` to")
-                    .replace("pass --entry with", "set `entry` to")
-            ),
+            format_args!("{}; {remedy}", fault.to_string().trim_start_matches("the submission: ")),
         )
     }
 

@@ -43,6 +43,8 @@ pub struct Server {
     settings: Settings,
     languages: Languages,
     flood: net::Flood,
+    connections: net::Seats,
+    large_bodies: net::Seats,
     live: jobs::Live,
     problems: problems::Cache,
     metrics: metrics::Metrics,
@@ -65,6 +67,8 @@ impl Server {
             settings,
             languages,
             flood,
+            connections: Default::default(),
+            large_bodies: Default::default(),
             live: Default::default(),
             problems: Default::default(),
             metrics: metrics::Metrics::new(),
@@ -83,6 +87,8 @@ impl Server {
     /// Serves until it is stopped, and then until the requests in hand are answered. `judge0` serves that API
     /// alone, with no prefix.
     pub async fn serve(self: &Arc<Self>, listener: TcpListener, judge0: Option<TcpListener>) {
+        // Otherwise a flood could keep the tokens at its address from ever being looked up.
+        self.flood.learn_owners(self.store.bearers().await.unwrap_or_default());
         let all = Router::new()
             .merge(api::router())
             .merge(metrics::router())

@@ -1,6 +1,7 @@
 //! Taking a problem in, and having prepared ones at hand.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::os::unix::fs::FileExt;
 use std::sync::{Arc, Mutex};
 
 use assize_formats::Loaded;
@@ -35,6 +36,10 @@ pub async fn import(
             "it has to be up to 64 letters, digits and . _ -, from a letter or a digit",
         ));
     }
+    let mut magic = [0; 2];
+    if zip.as_file().read_exact_at(&mut magic, 0).is_err() || magic != *b"PK" {
+        return Err(Fault::invalid("package", "the body has to be the zip itself, and not a form"));
+    }
     let (turn, scratch) = (UNPACKING.acquire().await, store.blobs.scratch()?);
     let read = tokio::task::block_in_place(|| {
         let loaded = assize_formats::read_uploaded_package(zip.path(), scratch.path());
@@ -45,7 +50,7 @@ pub async fn import(
             .0
     });
     let (needs, definition) = read.map_err(|fault| Fault::of_files("package", &fault))?;
-    if !store.can_meet(needs.keys()).await? {
+    if !store.can_meet(needs.keys(), None).await? {
         let all: Vec<_> = needs.keys().map(|need| format!("the {need}")).collect();
         return Err(Fault::invalid(
             "package",

@@ -14,7 +14,7 @@ impl Server {
     pub(crate) async fn keep_up(&self) {
         let reaping = async {
             loop {
-                _ = self.reap().await;
+                self.reap().await;
                 tokio::time::sleep(self.settings.lease / 4).await;
             }
         };
@@ -24,7 +24,9 @@ impl Server {
                 _ = self.sweep().await;
             }
         };
-        self.stopping.run_until_cancelled(async { tokio::join!(reaping, sweeping) }).await;
+        self.stopping
+            .run_until_cancelled(async { tokio::join!(reaping, sweeping, self.store.be_woken()) })
+            .await;
     }
 
     async fn sweep(&self) -> Result<()> {

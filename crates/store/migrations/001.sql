@@ -110,7 +110,7 @@ CREATE TABLE runs (
     created_at BIGINT NOT NULL,
     finished_at BIGINT,
     judge0 BLOB,
-    request BLOB NOT NULL,
+    request BLOB,
     report BLOB
 );
 CREATE INDEX runs_of_account ON runs (account_id);
@@ -146,3 +146,6 @@ CREATE TABLE changes (
 
 CREATE TABLE counters (name TEXT PRIMARY KEY, value BIGINT NOT NULL);
 INSERT INTO counters VALUES ('changes', 0);
+
+-- One random number, which tells this database from any other. A backup leaves it out.
+CREATE TABLE identity (value BIGINT NOT NULL);

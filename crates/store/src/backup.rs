@@ -60,8 +60,16 @@ impl Store {
         for id in tx.blobs_in_use().await? {
             zip.start_file(format!("blobs/{id}"), options).map_err(io::Error::from)?;
             let (mut blob, mut buffer) = (self.blobs.stream(id).await?, vec![0; 1 << 16]);
+            let mut hasher = blake3::Hasher::new();
             while let count @ 1.. = blob.read(&mut buffer).await? {
                 zip.write_all(&buffer[..count])?;
+                hasher.update(&buffer[..count]);
+            }
+            if hasher.finalize() != id.0 {
+                return Err(io::Error::other(format!(
+                    "the blob {id} is damaged: upload its problem again"
+                ))
+                .into());
             }
         }
         zip.finish().map_err(io::Error::from)?.flush()?;
@@ -112,6 +120,8 @@ impl Store {
             }
         }
         tx.run(sql!("UPDATE jobs SET lease = NULL")).await?;
+        // Those that are still there join again.
+        tx.run(sql!("UPDATE workers SET has_left = 1")).await?;
         tx.signals.push(Signal::Everything);
         tx.commit().await
     }

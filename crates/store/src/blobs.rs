@@ -21,6 +21,9 @@ use tokio_util::io::StreamReader;
 use crate::sql::Transaction;
 use crate::{Error, Result, Store};
 
+/// The file among the blobs that says whose they are.
+const OWNER: &str = "owner";
+
 /// Where blobs are kept.
 #[derive(Debug)]
 pub struct Blobs {
@@ -101,6 +104,23 @@ impl Blobs {
         Ok(assize_protocol::decode(&bytes[..])?)
     }
 
+    /// Whether they are those of the store with this id, as they become if they are nobody's.
+    pub(crate) async fn belong_to(&self, store: i64) -> Result<bool> {
+        let (ours, path) = (store.to_string(), self.folder.join(OWNER));
+        let Some(s3) = &self.s3 else {
+            if !path.exists() {
+                fs::write(&path, &ours)?;
+            }
+            return Ok(fs::read(path)? == ours.as_bytes());
+        };
+        match s3.get(&OWNER.into()).await {
+            Err(object_store::Error::NotFound { .. }) => {
+                Ok(s3.put(&OWNER.into(), ours.into()).await.map(|_| true)?)
+            }
+            found => Ok(found?.bytes().await? == ours),
+        }
+    }
+
     /// Removes those from before then that are not in use, and drafts that were left behind.
     async fn sweep(&self, before: SystemTime, used: &HashSet<BlobId>) -> Result<()> {
         let is_unused = |name: &str| name.parse().is_ok_and(|id| !used.contains(&id));
@@ -148,8 +168,23 @@ impl Transaction<'_> {
 }
 
 impl Store {
+    /// A server that is started on the wrong database must not take all blobs for unused.
+    pub(crate) async fn owns_blobs(&self) -> Result<bool> {
+        let owns =
+            self.blobs.belong_to(self.one(sql!("SELECT value FROM identity")).await?).await?;
+        if !owns {
+            tracing::warn!(
+                "the blobs are another database's, and none is removed: if this one replaces that, delete their file `owner`"
+            );
+        }
+        Ok(owns)
+    }
+
     /// Removes the blobs that no problem uses. Those younger than `grace` may be about to be.
     pub async fn collect_blobs(&self, grace: Duration) -> Result<()> {
+        if !self.owns_blobs().await? {
+            return Ok(());
+        }
         let before = SystemTime::now() - grace;
         let used = self.snapshot().await?.blobs_in_use().await?;
         self.blobs.sweep(before, &used).await

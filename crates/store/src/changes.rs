@@ -1,5 +1,7 @@
 //! The log of changes, in the order of their commits, and the signals that wake whoever waits for one.
 
+use std::os::unix::net::UnixDatagram;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use sqlx::postgres::PgListener;
@@ -65,17 +67,18 @@ impl Signal {
     }
 }
 
-/// PostgreSQL carries them to other processes. SQLite has no way to.
+/// PostgreSQL carries them to other processes. With SQLite, `assize admin` knocks on a socket of the server's.
 #[derive(Debug)]
 pub(crate) struct Signals {
     pub sender: broadcast::Sender<Signal>,
     /// Marks our own, which come back too.
     origin: String,
+    socket: PathBuf,
     _listener: Option<AbortOnDropHandle<()>>,
 }
 
 impl Signals {
-    pub async fn new(db: &Database) -> Result<Self> {
+    pub async fn new(db: &Database, folder: &Path) -> Result<Self> {
         let (sender, origin, mut task) = (broadcast::Sender::new(1024), secret(), None);
         if let Database::Postgres(pool) = db {
             let mut listener = PgListener::connect_with(pool).await?;
@@ -86,7 +89,7 @@ impl Signals {
                 origin.clone(),
             ))));
         }
-        Ok(Self { sender, origin, _listener: task })
+        Ok(Self { sender, origin, socket: folder.join("wake"), _listener: task })
     }
 }
 
@@ -149,6 +152,23 @@ impl Store {
     /// All signals from now on. Subscribe before looking, so that none falls in between.
     pub fn subscribe(&self) -> broadcast::Receiver<Signal> {
         self.signals.sender.subscribe()
+    }
+
+    /// Has the server of this folder look at everything again, if one is running.
+    pub fn wake_server(&self) {
+        _ = UnixDatagram::unbound().and_then(|socket| {
+            socket.set_nonblocking(true).and_then(|()| socket.send_to(&[0], &self.signals.socket))
+        });
+    }
+
+    /// The other end of that. Where it fails, as for a very long path, a change is only noticed later.
+    pub async fn be_woken(&self) -> std::io::Result<()> {
+        _ = std::fs::remove_file(&self.signals.socket);
+        let socket = tokio::net::UnixDatagram::bind(&self.signals.socket)?;
+        loop {
+            socket.recv(&mut [0]).await?;
+            _ = self.signals.sender.send(Signal::Everything);
+        }
     }
 
     /// The log, from after an entry.

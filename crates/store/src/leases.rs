@@ -100,6 +100,18 @@ impl Store {
             .await
     }
 
+    /// Takes a job from its worker, and has it be overdue only then.
+    pub async fn rest(&self, job: &Job, until: i64) -> Result<()> {
+        self.write::<i64>(sql!(
+            "UPDATE jobs SET lease = $2, expires_at = $3, worker_id = 0 WHERE lease = $1",
+            &*job.lease,
+            secret(),
+            until
+        ))
+        .await
+        .map(drop)
+    }
+
     /// Puts a job back in its old place.
     pub async fn retry(&self, lease: &str) -> Result<()> {
         let mut tx = self.begin().await?;

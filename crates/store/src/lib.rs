@@ -75,9 +75,13 @@ impl Store {
     pub async fn open(folder: &Path, database: Option<&str>, blobs: Option<&str>) -> Result<Self> {
         DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         let db = Database::open(folder, database).await?;
-        let store =
-            Self { signals: Signals::new(&db).await?, db, blobs: Blobs::open(folder, blobs)? };
-        store.migrate().await.map(|()| store)
+        let store = Self {
+            signals: Signals::new(&db, folder).await?,
+            db,
+            blobs: Blobs::open(folder, blobs)?,
+        };
+        store.migrate().await?;
+        store.owns_blobs().await.map(|_| store)
     }
 
     /// Fails unless the database answers.

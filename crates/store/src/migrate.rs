@@ -22,6 +22,13 @@ impl Store {
             tx.script(self.db.dialect(migration)).await?;
             tx.run(sql!("INSERT INTO migrations VALUES ($1)", number)).await?;
         }
+        let identity =
+            getrandom::u64().map_err(|error| std::io::Error::other(error.to_string()))? as i64;
+        tx.run(sql!(
+            "INSERT INTO identity SELECT $1 WHERE NOT EXISTS (SELECT 1 FROM identity)",
+            identity
+        ))
+        .await?;
         tx.commit().await
     }
 }

@@ -6,6 +6,9 @@
 use crate::sql::Transaction;
 use crate::{Result, Signal, Store, now};
 
+/// The owner of the runs that come with no token.
+pub(crate) const ANYBODY: i64 = -1;
+
 /// What a job is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Subject {
@@ -43,7 +46,7 @@ record! {
 }
 
 impl Transaction<'_> {
-    /// `owner` is an account's id, or 0.
+    /// `owner` is an account's id, or 0 for the judge's own work.
     pub async fn enqueue(
         &mut self,
         subject: Subject,
@@ -60,9 +63,11 @@ impl Transaction<'_> {
             Subject::Run(run) => ("run", None, Some(run), None),
         };
         let insert = "INSERT INTO jobs (kind, submission_id, run_id, version_id, language, owner, priority, turn, attempts, created_at)
-            VALUES ($1, $2, $3, $4, $5, $6, $7, 1 + COALESCE(
-                (SELECT MAX(turn) FROM jobs WHERE lease IS NULL AND owner = $6 AND priority = $7),
-                (SELECT MIN(turn) FROM jobs WHERE lease IS NULL AND priority = $7), 0), 0, $8)";
+            VALUES ($1, $2, $3, $4, $5, $6, $7, 1 + (SELECT MAX(turn) FROM (
+                SELECT MAX(turn) AS turn FROM jobs WHERE lease IS NULL AND owner = $6 AND priority = $7
+                UNION ALL SELECT COALESCE(
+                    (SELECT MAX(turn) FROM jobs WHERE lease IS NOT NULL AND priority = $7),
+                    (SELECT MIN(turn) FROM jobs WHERE lease IS NULL AND priority = $7), 0)) turns), 0, $8)";
         self.signals.push(Signal::Queued);
         self.run(sql!(
             insert,
@@ -89,19 +94,23 @@ impl Store {
         self.one(sql!(query)).await
     }
 
-    /// Whether any upload has yet to be prepared.
+    /// Whether any upload is being prepared.
     pub async fn is_preparing(&self) -> Result<bool> {
         Ok(self
-            .first::<i64>(sql!("SELECT id FROM jobs WHERE kind = 'prepare' LIMIT 1"))
+            .first::<i64>(sql!(
+                "SELECT id FROM jobs WHERE kind = 'prepare' AND lease IS NOT NULL LIMIT 1"
+            ))
             .await?
             .is_some())
     }
 
-    /// How many live jobs wait: one owner's, and everybody's.
-    pub async fn waiting(&self, owner: i64) -> Result<(i64, i64)> {
+    /// How many live jobs wait: one account's or those of no account, and everybody's.
+    pub async fn waiting(&self, account: Option<i64>) -> Result<(i64, i64)> {
         record! { struct Counts { own: i64, total: i64, } }
         let query = "SELECT (SELECT COUNT(*) FROM jobs WHERE lease IS NULL AND owner = $1 AND priority = 0) AS own,
             (SELECT COUNT(*) FROM jobs WHERE lease IS NULL AND priority = 0) AS total";
-        self.one(sql!(query, owner)).await.map(|Counts { own, total }| (own, total))
+        self.one(sql!(query, account.unwrap_or(ANYBODY)))
+            .await
+            .map(|Counts { own, total }| (own, total))
     }
 }

@@ -3,7 +3,7 @@
 use assize_model::{RunReport, RunRequest};
 use assize_protocol::encode;
 
-use crate::queue::Priority;
+use crate::queue::{ANYBODY, Priority};
 use crate::sql::{Field, Packed, Transaction, Value};
 use crate::{Result, Signal, Store, Subject, now};
 
@@ -65,7 +65,7 @@ impl Store {
             tx.enqueue(
                 Subject::Run(id),
                 language.as_deref(),
-                account_id.unwrap_or(0),
+                account_id.unwrap_or(ANYBODY),
                 Priority::Live,
             )
             .await?;
@@ -98,7 +98,7 @@ impl Store {
     /// What a run was asked to do.
     pub async fn run_request(&self, id: i64) -> Result<Option<RunRequest>> {
         Ok(self
-            .first(sql!("SELECT request FROM runs WHERE id = $1", id))
+            .first(sql!("SELECT request FROM runs WHERE id = $1 AND request IS NOT NULL", id))
             .await?
             .map(|Packed(request)| request))
     }
@@ -120,7 +120,7 @@ impl Transaction<'_> {
     pub async fn end_run(&mut self, id: i64, report: &Report) -> Result<()> {
         self.signals.push(Signal::Run(id));
         self.run(sql!(
-            "UPDATE runs SET report = $2, finished_at = $3 WHERE id = $1",
+            "UPDATE runs SET report = $2, finished_at = $3, request = NULL WHERE id = $1",
             id,
             encode(report),
             now()

@@ -15,10 +15,8 @@ const REJUDGED_AT_ONCE: i64 = 100;
 pub struct NewSubmission<'a> {
     /// Whose it is.
     pub account_id: i64,
-    /// Its problem's current version.
-    pub version: &'a Version,
-    /// Its language's id, as far as it is a program.
-    pub language: Option<&'a str>,
+    /// Its problem's slug.
+    pub problem: &'a str,
     /// What its client would send again with it.
     pub client_key: Option<&'a str>,
     /// Its files.
@@ -123,7 +121,7 @@ fn described(page: &str) -> String {
 
 impl NewSubmission<'_> {
     fn digest(&self) -> String {
-        blake3::hash(&encode(&(self.version.problem_id, self.upload))).to_string()
+        blake3::hash(&encode(&(self.problem, self.upload))).to_string()
     }
 
     fn earlier(&self) -> Query {
@@ -156,8 +154,13 @@ impl Store {
     }
 
     /// Stores it with its job, unless it is [repeated](Self::repeated), and returns its id.
-    pub async fn submit(&self, new: NewSubmission<'_>) -> Result<i64> {
-        let (NewSubmission { account_id, version, language, client_key, upload }, mut tx) =
+    pub async fn submit(
+        &self,
+        new: NewSubmission<'_>,
+        version: &Version,
+        language: Option<&str>,
+    ) -> Result<i64> {
+        let (NewSubmission { account_id, client_key, upload, .. }, mut tx) =
             (new, self.begin().await?);
         let insert = "INSERT INTO submissions (account_id, problem_id, language, client_key, digest, created_at)
             VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING RETURNING id";

@@ -3,6 +3,8 @@
 use crate::sql::Transaction;
 use crate::{Error, Result, Role, Store, now};
 
+const BEARERS: &str = "SELECT t.id AS token_id, t.hash, t.quota, t.account_id, a.name, a.role
+    FROM tokens t LEFT JOIN accounts a ON a.id = t.account_id WHERE (t.expires_at IS NULL OR t.expires_at > $1)";
 const MOST_FOR_ONE_ACCOUNT: i64 = 100;
 const MOST_LOGINS_KEPT: i64 = 50;
 
@@ -44,6 +46,8 @@ record! {
     pub struct Bearer {
         /// The token's id.
         token_id: i64,
+        /// Its BLAKE3 hash.
+        hash: String,
         /// Its own number of requests a minute.
         quota: Option<i64>,
         /// Its account's id, unless it is a worker's.
@@ -69,10 +73,12 @@ impl Store {
 
     /// None unless the token is valid.
     pub async fn bearer(&self, secret: &str) -> Result<Option<Bearer>> {
-        let query = "SELECT t.id AS token_id, t.quota, t.account_id, a.name, a.role
-            FROM tokens t LEFT JOIN accounts a ON a.id = t.account_id
-            WHERE t.hash = $1 AND (t.expires_at IS NULL OR t.expires_at > $2)";
-        self.first(sql!(query, hash(secret), now())).await
+        self.first(sql!(format!("{BEARERS} AND t.hash = $2"), now(), hash(secret))).await
+    }
+
+    /// Those of the latest valid tokens.
+    pub async fn bearers(&self) -> Result<Vec<Bearer>> {
+        self.all(sql!(format!("{BEARERS} ORDER BY t.id DESC LIMIT 20000"), now())).await
     }
 
     /// One account's, or else all but logins.

@@ -64,14 +64,24 @@ impl Store {
         self.all(sql!("SELECT * FROM workers ORDER BY id")).await
     }
 
-    /// Whether one worker has all of these. Until any has been heard of, one may.
-    pub async fn can_meet<'a>(
+    /// Whether one worker has all of these, and what judging a version needs. Until any has been heard of, one may.
+    pub async fn can_meet(
         &self,
-        needs: impl Iterator<Item = &'a Need> + Clone,
+        needs: impl Iterator<Item = &Need>,
+        version: Option<i64>,
     ) -> Result<bool> {
+        let mut all: Vec<_> = needs.map(Need::to_string).collect();
+        all.extend(
+            self.all(sql!(
+                "SELECT need FROM needs WHERE version_id = $1 AND is_for_judging = 1",
+                version
+            ))
+            .await?,
+        );
         let workers = self.workers().await?;
         let fits = |worker: &Worker| {
-            needs.clone().all(|need| worker.capabilities.needs_met().any(|met| met == *need))
+            all.iter()
+                .all(|need| worker.capabilities.needs_met().any(|met| met.to_string() == *need))
         };
         Ok(workers.is_empty() || workers.iter().any(fits))
     }

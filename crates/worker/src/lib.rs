@@ -11,12 +11,14 @@ mod heartbeat;
 mod remote;
 mod tasks;
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::Duration;
 use std::{panic, thread};
 
-use assize_judge::{Cancel, Engine, Error, Workspace};
+use assize_judge::{Cancel, Engine, Error, Slot, Workspace};
 use assize_model::Bytes;
 use assize_protocol::{Capabilities, JobSource, Lease, Report, SourceError, api};
 
@@ -39,6 +41,8 @@ pub struct Worker {
     source: Arc<dyn JobSource>,
     cache: Cache,
     capabilities: Capabilities,
+    /// How many jobs in a row it has failed at. It slows down, so as not to fail at the whole queue.
+    failures: AtomicUsize,
 }
 
 /// The two ways to stop a worker.
@@ -83,7 +87,14 @@ impl Worker {
             slots: settings.jobs.get() as u32,
             sandbox: format!("{}, with {}", enforcement.backend, enforcement.accounting),
         };
-        Ok(Self { engine: engine.for_many_callers(), workspace, source, cache, capabilities })
+        Ok(Self {
+            engine: engine.for_many_callers(),
+            workspace,
+            source,
+            cache,
+            capabilities,
+            failures: AtomicUsize::new(0),
+        })
     }
 
     /// Announces it, waiting for the server if need be.
@@ -100,20 +111,23 @@ impl Worker {
         let ended = thread::scope(|scope| {
             loop {
                 // A job is claimed with a slot in hand, so that it is the most urgent one at that moment.
-                let mut slot = self.engine.occupy();
+                let mut slot = Some(self.engine.occupy());
+                pause(self.failures.load(Relaxed), &stop.drain);
                 if stop.drain.is_cancelled() {
                     return Ok(());
                 }
                 let lease = match self.source.claim(name, false) {
                     Ok(Some(lease)) => lease,
                     _ => {
-                        drop(slot);
+                        // Running jobs may use the slot while there is no other.
+                        slot = None;
                         let Some(lease) = self.wait_for_job(stop)? else { continue };
-                        slot = self.engine.occupy();
                         lease
                     }
                 };
-                scope.spawn(move || self.work(&lease, &stop.abort, move || drop(slot)));
+                let (give, take) = mpsc::channel();
+                scope.spawn(move || self.work(&lease, &stop.abort, take));
+                _ = give.send(slot.unwrap_or_else(|| self.engine.occupy()));
             }
         });
         ended.and(self.source.leave(name).or(Ok(())))
@@ -135,25 +149,31 @@ impl Worker {
             _ = sender.send(persist(usize::MAX, &drain, claim));
         });
         while !stop.drain.is_cancelled() {
-            if let Ok(result) = receiver.recv_timeout(GLANCE) {
-                return if stop.drain.is_cancelled() { Ok(None) } else { result };
+            match receiver.recv_timeout(GLANCE) {
+                Err(mpsc::RecvTimeoutError::Timeout) => {}
+                Ok(result) if !stop.drain.is_cancelled() => return result,
+                _ => break,
             }
         }
         Ok(None)
     }
 
-    fn work(&self, lease: &Lease, abort: &Cancel, free_slot: impl FnOnce()) {
+    fn work(&self, lease: &Lease, abort: &Cancel, slot: mpsc::Receiver<Slot<'_>>) {
         let (cancel, _hook) = abort.child();
         Heartbeat::during(&*self.source, lease, &cancel, |heartbeat| {
+            let slot = slot.recv();
             let done = panic::catch_unwind(panic::AssertUnwindSafe(|| {
                 self.perform(&lease.task, &cancel, heartbeat)
             }));
-            free_slot();
+            drop(slot);
             let report = done.unwrap_or(Report::Failed("the worker has a bug".to_owned()));
             if cancel.is_cancelled() {
                 return;
             } else if let Report::Failed(reason) = &report {
                 tracing::error!(reason, "a job failed");
+                self.failures.fetch_add(1, Relaxed);
+            } else {
+                self.failures.store(0, Relaxed);
             }
             if let Err(error) =
                 persist(MOST_OFFERS, &cancel, || self.source.finish(&lease.id, &report))
@@ -164,25 +184,28 @@ impl Worker {
     }
 }
 
-/// Tries again, at growing and uneven intervals, while the source is unavailable.
+/// Tries again while the source is unavailable.
 fn persist<T>(
     most: usize,
     cancel: &Cancel,
     mut attempt: impl FnMut() -> Result<T, SourceError>,
 ) -> Result<T, SourceError> {
-    let mut pause = FIRST_PAUSE;
-    for _ in 1..most {
+    for failures in 1..most {
         match attempt() {
             Err(SourceError::Unavailable(reason)) if !cancel.is_cancelled() => {
                 tracing::warn!(reason, "the server is unavailable")
             }
             other => return other,
         }
-        let jitter = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ()) % 50;
-        let glances =
-            (pause.as_millis() as u64 * (75 + jitter) / 100).div_ceil(GLANCE.as_millis() as u64);
-        (0..glances).take_while(|_| !cancel.is_cancelled()).for_each(|_| thread::sleep(GLANCE));
-        pause = LONGEST_PAUSE.min(pause * 2);
+        pause(failures, cancel);
     }
     attempt()
+}
+
+/// Sleeps the longer the more failures there have been, and unevenly, so that workers do not all come back at once.
+fn pause(failures: usize, cancel: &Cancel) {
+    let time = LONGEST_PAUSE.min(FIRST_PAUSE * ((1 << failures.min(16)) / 2));
+    let percent = 75 + RandomState::new().hash_one(()) % 50;
+    let glances = (time.as_millis() as u64 * percent / 100).div_ceil(GLANCE.as_millis() as u64);
+    (0..glances).take_while(|_| !cancel.is_cancelled()).for_each(|_| thread::sleep(GLANCE));
 }

@@ -52,7 +52,7 @@ impl Worker {
     pub(crate) fn perform(&self, task: &Task, cancel: &Cancel, heartbeat: &Heartbeat) -> Report {
         let report = match task {
             Task::Prepare(package) => self.prepare(*package, cancel),
-            Task::Verify(package, time_limit) => self.verify(*package, *time_limit, cancel),
+            Task::Verify(package, edition) => self.verify(*package, edition, cancel),
             Task::Judge(edition, upload, extent) => {
                 self.judge(edition, upload, *extent, cancel, heartbeat)
             }
@@ -100,14 +100,10 @@ impl Worker {
         Ok(Report::Prepared(id, lock(&warnings).clone()))
     }
 
-    fn verify(
-        &self,
-        package: BlobId,
-        time_limit: std::time::Duration,
-        cancel: &Cancel,
-    ) -> Result<Report> {
+    fn verify(&self, package: BlobId, edition: &Edition, cancel: &Cancel) -> Result<Report> {
         let (Loaded { mut package, files, warnings, .. }, _scratch) = self.unpack(package)?;
-        package.timing.stated = Some(time_limit);
+        (package.timing.stated, package.definition.limits.memory) =
+            (Some(edition.time_limit), edition.memory_limit);
         let found =
             self.engine.verify(&package, &files, Extent::Needed, Job { cancel, events: &drop })?;
         Ok(Report::Verified(Verification {

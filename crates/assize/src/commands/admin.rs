@@ -4,16 +4,17 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use assize_judge::Languages;
 use assize_model::Diagnostic;
 use assize_server::{accounts, problems};
-use assize_store::{Account, NewToken, Store};
+use assize_store::{Account, NewToken, Store, Version, Worker};
 use clap::Subcommand;
 
 use super::service::{self, Place};
 use super::unwritable;
-use crate::failure::{ALL_IS_WELL, Result};
+use crate::failure::{ALL_IS_WELL, Failure, NOT_WELL, Result};
 use crate::host::Host;
 use crate::terminal::{self, hanging};
 
@@ -79,6 +80,7 @@ enum AccountCommand {
 }
 
 #[derive(Debug, clap::Args)]
+#[group(skip)]
 struct Password {
     /// Read the password from standard input, and print none
     #[arg(long)]
@@ -110,7 +112,7 @@ enum TokenCommand {
 pub fn main(args: &Args, host: &Host) -> Result<u8> {
     service::runtime()?.block_on(async {
         let (store, _) = args.place.open(host).await?;
-        match &args.command {
+        let done = match &args.command {
             Command::Account(command) => command.run(&store).await,
             Command::Token(command) => command.run(&store).await,
             Command::Import { problems, open } => {
@@ -118,7 +120,9 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
             }
             Command::Backup { file } => back_up(&store, file).await,
             Command::Restore { file, replace } => restore(&store, file, *replace).await,
-        }
+        };
+        store.wake_server();
+        done
     })?;
     Ok(ALL_IS_WELL)
 }
@@ -253,15 +257,53 @@ async fn import(
         let name = if real.is_dir() { real.file_name() } else { real.file_stem() };
         zips.push((name.unwrap_or_default().to_string_lossy().replace(' ', "-"), zip));
     }
+    let (mut versions, mut faults) = (Vec::new(), Vec::new());
     for (id, zip) in zips {
-        let version = problems::import(store, languages, &id, is_open.then_some(true), zip).await?;
+        versions.push((
+            problems::import(store, languages, &id, is_open.then_some(true), zip).await?,
+            id,
+        ));
+        store.wake_server();
+    }
+    for (version, id) in versions {
+        let version = once_prepared(store, version).await?;
+        let state = if version.prepared.is_some() {
+            "ready"
+        } else if version.fault.is_some() {
+            "failed"
+        } else {
+            "waits for a worker"
+        };
         terminal::out(format_args!(
-            "{id}\tversion {}\t{}",
+            "{id}\tversion {}\t{state}\t{}",
             version.number,
             hanging(&version.name, 0)
         ));
+        faults.extend(version.fault.map(|fault| format!("{id}: {fault}")));
     }
-    Ok(())
+    faults.is_empty().then_some(()).ok_or(Failure {
+        status: NOT_WELL,
+        message: faults.join("\n"),
+        remedy: None,
+    })
+}
+
+/// Waits for as long as a worker is there to prepare it.
+async fn once_prepared(store: &Store, mut version: Version) -> Result<Version> {
+    let is_there =
+        |worker: &Worker| !worker.has_left && assize_store::now() - worker.seen_at < 60_000;
+    while version.prepared.is_none()
+        && version.fault.is_none()
+        && store.workers().await?.iter().any(is_there)
+    {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+        version = store.version(version.id).await?.ok_or(Diagnostic::new(
+            &version.name,
+            "this has been deleted meanwhile",
+            "import it again",
+        ))?;
+    }
+    Ok(version)
 }
 
 /// It holds passwords' hashes and hidden tests, so only its owner may read it.
@@ -270,6 +312,14 @@ async fn back_up(store: &Store, path: &Path) -> Result<()> {
         .map_err(|error| unwritable(path, &error))?;
     if fs::symlink_metadata(path).is_ok() {
         return Err(Diagnostic::new(path.display(), "this file exists", "name a new one").into());
+    }
+    if store.accounts(0, 1).await?.is_empty() {
+        return Err(Diagnostic::new(
+            path.display(),
+            "there are no accounts to back up",
+            "give the server's own --data and --database",
+        )
+        .into());
     }
     store.back_up(draft.as_file()).await?;
     Ok(draft.persist_noclobber(path).map(drop).map_err(|error| unwritable(path, &error.error))?)

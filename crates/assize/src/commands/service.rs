@@ -68,7 +68,7 @@ impl Place {
 #[derive(Debug, clap::Args)]
 pub struct Connection {
     /// The server, as https://HOST:PORT
-    #[arg(long, env = "ASSIZE_SERVER", value_name = "URL")]
+    #[arg(long, env = "ASSIZE_SERVER", value_name = "URL", value_parser = url)]
     server: reqwest::Url,
     /// A file that holds the token [default: the variable ASSIZE_TOKEN]
     #[arg(long, env = "ASSIZE_TOKEN_FILE", value_name = "FILE")]
@@ -76,6 +76,12 @@ pub struct Connection {
     /// Trust this certificate authority too, in PEM
     #[arg(long, env = "ASSIZE_CA", value_name = "FILE")]
     ca: Option<PathBuf>,
+}
+
+fn url(text: &str) -> std::result::Result<reqwest::Url, &'static str> {
+    let url =
+        reqwest::Url::parse(text).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+    url.ok_or("expected https://HOST:PORT, or http://HOST:PORT")
 }
 
 impl Connection {
@@ -101,19 +107,8 @@ impl Connection {
             .server
             .host_str()
             .is_some_and(|host| host == "localhost" || host == "[::1]" || host.starts_with("127."));
-        match self.server.scheme() {
-            "http" if !is_local => {
-                terminal::caution("the token crosses the network unencrypted: use https")
-            }
-            "http" | "https" => {}
-            _ => {
-                return Err(Diagnostic::new(
-                    &self.server,
-                    "this is not a server's URL",
-                    "begin it with https:// or http://",
-                )
-                .into());
-            }
+        if self.server.scheme() == "http" && !is_local {
+            terminal::caution("the token crosses the network unencrypted: use https");
         }
 
         let mut client = Client::builder()

@@ -77,6 +77,7 @@ pub fn main(args: &Args) -> Result<u8> {
                 .split_once(": ")
                 .map(|(field, value)| (field, value, serde_json::from_str::<Value>(value)))
             {
+                Some(("event", "restart", _)) => seen.clear(),
                 Some(("event", name, _)) => kind = name.to_owned(),
                 Some(("data", _, Ok(test)))
                     if kind == "test" && seen.insert(test["name"].to_string()) =>
@@ -114,6 +115,20 @@ fn unavailable(reason: String) -> Failure {
     }
 }
 
+fn remedy(status: StatusCode, field: Option<&str>) -> Option<&'static str> {
+    match (status, field) {
+        (_, Some("problem")) => {
+            Some("name it with --problem, which by default is the first file's name")
+        }
+        (_, Some("language")) => Some("name it with --language"),
+        (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _) => {
+            Some("check ASSIZE_TOKEN or --token-file")
+        }
+        (StatusCode::NOT_FOUND, _) => Some("give --server without any path of the API's"),
+        _ => None,
+    }
+}
+
 /// Tries again while the server is away or busy, which the request's key makes safe.
 fn send(request: impl Fn() -> RequestBuilder, spinner: &Spinner) -> Result<Response> {
     let mut tries = 0;
@@ -129,13 +144,14 @@ fn send(request: impl Fn() -> RequestBuilder, spinner: &Spinner) -> Result<Respo
                         .get("retry-after")
                         .and_then(|wait| wait.to_str().ok()?.parse().ok()),
                 );
-                let words =
-                    response.json().map_or(status.to_string(), |fault: api::Fault| fault.error);
+                let api::Fault { error: words, field } = response
+                    .json()
+                    .unwrap_or(api::Fault { error: status.to_string(), field: None });
                 if !status.is_server_error() && status != StatusCode::TOO_MANY_REQUESTS {
                     return Err(Failure {
                         status: BAD_INPUT,
                         message: words,
-                        remedy: Some("`assize submit --help` lists what can be set".to_owned()),
+                        remedy: remedy(status, field.as_deref()).map(str::to_owned),
                     });
                 }
                 (words, asked)
@@ -145,7 +161,11 @@ fn send(request: impl Fn() -> RequestBuilder, spinner: &Spinner) -> Result<Respo
         if tries == MOST_TRIES {
             return Err(unavailable(reason));
         }
-        spinner.say(format!("Trying again: {reason}"));
+        if tries == 1 {
+            spinner.above(|| {
+                terminal::caution(&format!("trying again: {}", terminal::hanging(&reason, 9)))
+            });
+        }
         thread::sleep(asked.map_or(Duration::from_millis(100 << tries), |seconds: u64| {
             Duration::from_secs(seconds.min(30))
         }));

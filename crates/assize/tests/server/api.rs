@@ -79,6 +79,9 @@ fn a_key_makes_submitting_safe_to_repeat(mut site: Site) {
     assert!(ids[0].is_some() && ids == [ids[0]; 8], "{ids:?}");
     submit(&ada, RIGHT).is(200);
     submit(&ada, WRONG).is(409);
+    site.admin.call("PATCH", "problems/sum", json!({ "open": false })).is(200);
+    assert_eq!([submit(&ada, RIGHT).status, submit(&bo, RIGHT).status], [200, 422]);
+    site.admin.call("PATCH", "problems/sum", json!({ "open": true })).is(200);
     assert_ne!(submit(&bo, RIGHT).is(201)["id"].as_i64(), ids[0]);
     assert_eq!(
         column(&site.admin.get("submissions").is(200)["items"], "account"),

@@ -135,6 +135,7 @@ fn admin_sets_up_a_site_that_then_serves_over_tls() {
     site.write("contest/sum/assize.toml", SUM);
     site.write("sum.py", RIGHT);
     assert_eq!(site.assize(&["admin", "account", "add", "jo", "--role", "teacher"], 0).len(), 20);
+    assert_eq!(site.assize(&["admin", "account", "password", "jo"], 0).len(), 20);
     site.write("token", site.assize(&["admin", "token", "add", "laptop", "--account", "jo"], 0));
     assert!(site.assize(&["admin", "import", "contest"], 0).starts_with("sum\tversion 1"));
 
@@ -148,4 +149,37 @@ fn admin_sets_up_a_site_that_then_serves_over_tls() {
     assert!(site.assize(&submit, 2).contains("valid token"));
     site.write("config/assize/config.toml", "[serve]\nlisen = 'x'");
     assert!(site.assize(&["serve"], 2).contains("no key lisen"));
+}
+
+#[test]
+fn a_server_on_the_wrong_database_removes_no_blob() {
+    let mut site = Site::new();
+    site.open(&[]).start(&["--no-worker", "--database", "sqlite:other.db", "--retention", "20ms"]);
+    eventually(|| site.log().matches("another database's").count() > 3);
+    assert!(
+        site.assize(&["admin", "backup", "b.zip", "--data", "typo"], 2).contains("no accounts")
+    );
+    site.start(&[]);
+    assert_eq!(site.admin.judged(site.admin.submit(RIGHT))["verdict"], "AC");
+}
+
+#[test]
+fn a_job_whose_blobs_are_lost_gets_je_and_holds_nothing_up() {
+    let mut site = Site::new();
+    let id = site.open(&[]).start(&["--no-worker"]).admin.submit(RIGHT);
+    fs::remove_dir_all(site.path("data/blobs")).unwrap();
+    site.start(&["--lease", "200ms"]);
+    eventually(|| site.admin.get("submissions").json["items"][0]["verdict"] == "JE");
+    site.open(&[]).admin.post("rejudges", json!({ "submission": id })).is(202);
+    assert_eq!(site.admin.judged(id)["verdict"], "AC");
+}
+
+#[test]
+fn an_import_beside_a_running_server_says_what_came_of_it() {
+    let mut site = Site::new();
+    site.write("sum/assize.toml", SUM);
+    assert!(site.start(&[]).assize(&["admin", "import", "sum"], 0).contains("ready"));
+    site.write("sum/assize.toml", format!("reference = 'r.py'\n{SUM}"));
+    site.write("sum/r.py", WRONG);
+    assert!(site.assize(&["admin", "import", "sum"], 1).contains("this reference solution fails"));
 }

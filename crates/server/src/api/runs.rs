@@ -106,6 +106,7 @@ impl NewRun {
             args: Vec::new(),
             inputs: inputs.into_iter().map(|input| input.into_bytes().into()).collect(),
             time: Duration::from_secs_f64(seconds),
+            repeats: 1,
             wall: None,
             memory,
             stack: None,
@@ -151,7 +152,7 @@ pub async fn add_run(
     let sources = tokio::task::block_in_place(|| Sources::of_request(&request, &app.languages))
         .map_err(|fault| Fault::of_files("files", &fault))?;
     let language = sources.language().id.clone();
-    app.check_language(&language).await?;
+    app.check_language(&language, None).await?;
     app.check_room(Some(&caller), 1).await?;
     app.store
         .add_runs(

@@ -153,7 +153,19 @@ pub async fn submit(
             .filter(|key| (1..=200).contains(&key.len()))
             .ok_or(Fault::invalid(KEY, "it has to be from 1 to 200 ASCII characters"))
     });
-    let problem = app.problem(&caller, &new.problem).await.map_err(|fault| {
+    let upload = super::upload(new.files, new.language, new.entry)?;
+    let new = NewSubmission {
+        account_id: caller.id,
+        problem: &new.problem,
+        client_key: key.transpose()?,
+        upload: &upload,
+    };
+    // This comes first, as the problem may have closed since.
+    if let Some(id) = app.store.repeated(new).await? {
+        return Ok((StatusCode::OK, app.once_judged(&caller, id, &wait).await?));
+    }
+
+    let problem = app.problem(&caller, new.problem).await.map_err(|fault| {
         if fault.status.is_client_error() {
             Fault::invalid("problem", fault.message)
         } else {
@@ -163,21 +175,7 @@ pub async fn submit(
     problem
         .version_id
         .ok_or(Fault::new(StatusCode::CONFLICT, "this problem has no version that is ready"))?;
-    let (version, upload) = (
-        app.version(problem.version_id).await?,
-        super::upload(new.files, new.language, new.entry)?,
-    );
-    let mut new = NewSubmission {
-        account_id: caller.id,
-        version: &version,
-        language: None,
-        client_key: key.transpose()?,
-        upload: &upload,
-    };
-    if let Some(id) = app.store.repeated(new).await? {
-        return Ok((StatusCode::OK, app.once_judged(&caller, id, &wait).await?));
-    }
-
+    let version = app.version(problem.version_id).await?;
     let problem = app.prepared(&version).await?;
     let read = tokio::task::block_in_place(|| {
         Submission::of_upload(&upload, &app.languages, &problem.definition)
@@ -188,12 +186,12 @@ pub async fn submit(
             &fault,
         )
     })?;
-    new.language = read.sources().map(|sources| &*sources.language().id);
-    if let Some(language) = new.language {
-        app.check_language(language).await?;
+    let language = read.sources().map(|sources| &*sources.language().id);
+    if let Some(language) = language {
+        app.check_language(language, Some(version.id)).await?;
     }
     app.check_room(Some(&caller), 1).await?;
-    let id = app.store.submit(new).await?;
+    let id = app.store.submit(new, &version, language).await?;
     Ok((StatusCode::CREATED, app.once_judged(&caller, id, &wait).await?))
 }
 

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use assize_model::{Diagnostic, Judgement, Verdict, Verification, Viewer, Visibility};
+use assize_model::{Diagnostic, Judgement, Problem, Verdict, Verification, Viewer, Visibility};
 use assize_protocol::Report;
 use assize_store::{Ending, Job, Subject, Summary, now};
 
 use crate::Server;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 
 const MOST_ATTEMPTS: i64 = 5;
 
@@ -17,15 +17,21 @@ impl Server {
             self.metrics.note_job("stale", None);
             return Ok(());
         };
+        if let (Report::Failed(reason), ..MOST_ATTEMPTS) = (&report, job.attempts) {
+            // What has failed may take a while to mend. The job rests until it is reaped.
+            tracing::warn!(subject = ?job.subject, reason, "a worker has failed at a job");
+            return Ok(self.store.rest(&job, self.lease_end(job.attempts as f64 / 4.0)).await?);
+        }
         self.end(&job, report).await
     }
 
-    /// Ends the attempts of workers that have gone silent.
-    pub(crate) async fn reap(&self) -> Result<()> {
-        for job in self.store.overdue().await? {
-            self.end(&job, Report::Failed("its worker went silent".to_owned())).await?;
+    /// Ends the attempts that are overdue. What fails here has been logged, and is tried again the next time.
+    pub(crate) async fn reap(&self) {
+        for job in self.store.overdue().await.map_err(Fault::from).unwrap_or_default() {
+            _ = self
+                .end(&job, Report::Failed("its worker gave no result in time".to_owned()))
+                .await;
         }
-        Ok(())
     }
 
     async fn end(&self, job: &Job, report: Report) -> Result<()> {
@@ -83,7 +89,13 @@ impl Server {
         version: i64,
         result: Result<Judgement, String>,
     ) -> Result<()> {
-        let problem = self.prepared(&self.version(Some(version)).await?).await?;
+        // A failure has to be stored even if the problem's own blob is what is missing.
+        let problem = match self.prepared(&self.version(Some(version)).await?).await {
+            Err(_) if result.is_err() => {
+                Problem { definition: Default::default(), time_limit: Duration::ZERO }.into()
+            }
+            other => other?,
+        };
         let blank =
             Judgement::unbuilt(&problem.definition.root, None, problem.time_limit, String::new());
         let judgement = match result {

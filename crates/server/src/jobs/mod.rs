@@ -32,12 +32,12 @@ impl Server {
 
     /// Refuses new jobs that the queue has no room for.
     pub(crate) async fn check_room(&self, caller: Option<&Caller>, count: usize) -> Result<()> {
-        let ((own, total), wait) = (
-            self.store.waiting(caller.map_or(0, |caller| caller.id)).await?,
-            Duration::from_secs(5),
-        );
+        let ((own, total), wait) =
+            (self.store.waiting(caller.map(|caller| caller.id)).await?, Duration::from_secs(5));
         let is_bounded = caller.is_some_and(|caller| !caller.is_service && !caller.is_staff());
-        if total + count as i64 > self.settings.queue {
+        if total + count as i64 > self.settings.queue
+            || caller.is_none() && own + count as i64 > self.settings.queue / 2
+        {
             return Err(Fault::later(StatusCode::SERVICE_UNAVAILABLE, "queue is full", wait));
         } else if is_bounded && own + count as i64 > self.settings.queue_per_account {
             return Err(Fault::later(
@@ -49,12 +49,14 @@ impl Server {
         Ok(())
     }
 
-    pub(crate) async fn check_language(&self, id: &str) -> Result<()> {
-        match self.store.can_meet([Need::Language(id.to_owned())].iter()).await? {
+    pub(crate) async fn check_language(&self, id: &str, version: Option<i64>) -> Result<()> {
+        match self.store.can_meet([Need::Language(id.to_owned())].iter(), version).await? {
             true => Ok(()),
             false => Err(Fault::invalid(
                 "language",
-                format_args!("no worker has {id}: /api/v1/languages lists what they have"),
+                format_args!(
+                    "no worker has {id} and whatever else this needs: /api/v1/languages lists what they have"
+                ),
             )),
         }
     }
@@ -66,7 +68,8 @@ impl Server {
             slots = capabilities.slots,
             "a worker has joined"
         );
-        self.reap().await
+        self.reap().await;
+        Ok(())
     }
 
     async fn leave(&self, token: i64, name: &str) -> Result<()> {
@@ -113,9 +116,11 @@ impl Server {
             Subject::Prepare(version) => {
                 self.store.version(version).await?.map(|version| Task::Prepare(version.package))
             }
-            Subject::Verify(version) => self.store.version(version).await?.and_then(|version| {
-                Some(Task::Verify(version.package, version.edition()?.time_limit))
-            }),
+            Subject::Verify(version) => self
+                .store
+                .version(version)
+                .await?
+                .and_then(|version| Some(Task::Verify(version.package, version.edition()?))),
             Subject::Run(run) => self.store.run_request(run).await?.map(Task::Run),
             Subject::Judge { submission, version } => {
                 let edition =

@@ -75,7 +75,7 @@ impl<T: DeserializeOwned> FromRequest<App> for Call<T> {
             .extensions()
             .get::<Visitor>()
             .and_then(|visitor| Some(visitor.bearer.as_ref()?.token_id));
-        let bytes = app.body(request.into_body(), LARGEST_MESSAGE).await?;
+        let bytes = app.body(request, LARGEST_MESSAGE).await?;
         Ok(Self(
             token.ok_or(Fault::missing("worker"))?,
             decode(&bytes[..]).map_err(|error| Fault::invalid("body", error))?,

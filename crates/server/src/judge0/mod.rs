@@ -125,7 +125,7 @@ impl Server {
             .headers()
             .get(header::CONTENT_TYPE)
             .is_some_and(|kind| kind.as_bytes().starts_with(b"application/x-www-form-urlencoded"));
-        let body = self.body(request.into_body(), self.settings.body).await?;
+        let body = self.body(request, self.settings.body).await?;
         let mut fields: Map<_, _> =
             params.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect();
         match serde_json::from_slice::<Map<_, _>>(&body) {

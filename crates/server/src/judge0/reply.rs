@@ -78,7 +78,7 @@ impl Shape {
         );
         let fields = match (&wanted[..], &unknown[..]) {
             ([], _) => return Ok(Self::usual(is_base64)),
-            (_, []) => wanted,
+            (_, []) => all.into_iter().filter(|name| wanted.contains(name)).collect(),
             _ if wanted.contains(&"*") => all,
             _ => return Err(bad(format_args!("invalid fields: [{}]", unknown.join(", ")))),
         };

@@ -209,7 +209,8 @@ impl Reader<'_> {
             build: RunBuild::Unchecked,
             flags: Vec::new(),
             args: Vec::new(),
-            inputs: vec![self.asked.texts[1].clone().unwrap_or_default(); runs as usize],
+            inputs: vec![self.asked.texts[1].clone().unwrap_or_default()],
+            repeats: runs as usize,
             // A limit of 0 is none.
             time: Duration::from_secs_f64(if time == 0.0 { wall } else { time.max(0.001) }),
             wall: Some(Duration::from_secs_f64(wall)),

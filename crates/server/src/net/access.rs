@@ -9,6 +9,7 @@ use axum::http::request::Parts;
 use axum::middleware::Next;
 use axum::response::Response;
 
+use super::{Source, flood};
 use crate::fault::{Fault, Result};
 
 /// Whoever has sent a request.
@@ -70,6 +71,10 @@ pub(crate) async fn guard(
 }
 
 impl Visitor {
+    pub fn source(&self) -> Source {
+        self.bearer.as_ref().map_or(Source::Address(flood::network(self.address)), Source::of)
+    }
+
     pub fn caller(&self) -> Option<Caller> {
         let bearer = self.bearer.as_ref()?;
         Some(Caller {

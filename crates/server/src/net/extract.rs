@@ -13,18 +13,17 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 use tokio::io::{AsyncWrite, AsyncWriteExt};
-use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 
+use super::{Source, Visitor};
 use crate::fault::{Fault, Result};
 use crate::{App, Server};
 
 /// Each so many bytes buy a client another second.
 const SLOWEST_RATE: f64 = 16_384.0;
 
-/// Bodies beyond this size share a budget while they arrive, so that many slow ones cannot fill the memory.
+/// One source may be sending only a few bodies beyond this size at once, as they wait in memory.
 const SMALL: u64 = 64 << 10;
-static BUDGET_KIB: Semaphore = Semaphore::const_new(512 << 10);
 
 pub(crate) struct Json<T>(pub T);
 pub(crate) struct Query<T>(pub T);
@@ -66,19 +65,27 @@ impl Server {
         Ok(sink.flush().await?)
     }
 
-    pub(crate) async fn body(&self, body: Body, most: Bytes) -> Result<Vec<u8>> {
-        let (mut bytes, promised) =
-            (Vec::new(), body.size_hint().exact().unwrap_or(most.0).min(most.0));
-        let share = (promised > SMALL)
-            .then(|| BUDGET_KIB.try_acquire_many((promised >> 10).min(512 << 10) as u32))
-            .transpose();
-        let _share = share.map_err(|_| {
-            Fault::later(
-                StatusCode::SERVICE_UNAVAILABLE,
-                "too many large requests are arriving",
-                Duration::from_secs(1),
-            )
-        })?;
+    pub(crate) async fn body(&self, request: Request, most: Bytes) -> Result<Vec<u8>> {
+        let source =
+            request.extensions().get().map(Visitor::source).ok_or(Fault::missing("route"))?;
+        let (body, mut bytes) = (request.into_body(), Vec::new());
+        let share = match source {
+            Source::Worker(_) => usize::MAX,
+            Source::Service(..) => 128,
+            _ => 16,
+        };
+        let seat = || {
+            self.large_bodies.take(source, share).ok_or_else(|| {
+                Fault::later(
+                    StatusCode::TOO_MANY_REQUESTS,
+                    "too many large requests at once",
+                    Duration::from_secs(1),
+                )
+            })
+        };
+        let _seat = (body.size_hint().exact().unwrap_or(most.0).min(most.0) > SMALL)
+            .then(seat)
+            .transpose()?;
         self.copy_body(body, most, &mut bytes).await.map(|()| bytes)
     }
 
@@ -106,13 +113,10 @@ impl<T: DeserializeOwned> FromRequest<App> for Json<T> {
     type Rejection = Fault;
 
     async fn from_request(request: Request, app: &App) -> Result<Self> {
-        let is_known = request
-            .extensions()
-            .get::<super::Visitor>()
-            .is_some_and(|visitor| visitor.bearer.is_some());
-        let bytes = app
-            .body(request.into_body(), if is_known { app.settings.body } else { Bytes(16 << 10) })
-            .await?;
+        let is_known =
+            request.extensions().get::<Visitor>().is_some_and(|visitor| visitor.bearer.is_some());
+        let bytes =
+            app.body(request, if is_known { app.settings.body } else { Bytes(16 << 10) }).await?;
         let mut json = serde_json::Deserializer::from_slice(
             bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes),
         );

@@ -172,6 +172,13 @@ impl Flood {
         lock(&self.state).owners.get(&blake3::hash(token.as_bytes())).map(|&(source, _)| source)
     }
 
+    pub fn learn_owners(&self, bearers: Vec<Bearer>) {
+        let owner = |bearer: &Bearer| {
+            Some((bearer.hash.parse().ok()?, (Source::of(bearer), Instant::now())))
+        };
+        lock(&self.state).owners.extend(bearers.iter().filter_map(owner));
+    }
+
     pub fn note_owner(&self, token: &str, owner: Option<Source>, address: IpAddr) {
         let (mut state, now, hash) =
             (lock(&self.state), Instant::now(), blake3::hash(token.as_bytes()));
@@ -191,8 +198,12 @@ impl State {
     /// A meter that has rested for a minute is as good as new.
     fn sweep(&mut self, now: Instant) {
         if self.meters.len() > MOST_REMEMBERED {
-            self.meters
-                .retain(|source, _| matches!(source, Source::Account(_) | Source::Service(..)));
+            self.meters.retain(|source, _| {
+                matches!(
+                    source,
+                    Source::Account(_) | Source::Service(..) | Source::Guesses(None, _)
+                )
+            });
         }
         if now - self.swept_at > MINUTE {
             self.meters.retain(|_, meter| now - meter.used_at < MINUTE);

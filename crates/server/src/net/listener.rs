@@ -1,14 +1,15 @@
 //! Accepting connections, and serving each until it ends, stalls, or the server stops.
 
-use std::collections::HashMap;
 use std::net::IpAddr;
+use std::panic::AssertUnwindSafe;
 use std::path::Path;
 use std::pin::pin;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use assize_model::Diagnostic;
 use axum::Router;
+use futures_util::FutureExt;
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -21,8 +22,8 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 use tokio_util::task::TaskTracker;
 
-use super::{Peer, flood};
-use crate::{App, lock};
+use super::{Peer, Source, flood};
+use crate::App;
 
 const LARGEST_HEAD: usize = 64 << 10;
 
@@ -63,43 +64,8 @@ pub fn tls_from_files(
     config.map(Arc::new).map_err(|error| fault(certificate, &error))
 }
 
-/// One connection's place among its address's.
-struct Seat {
-    app: App,
-    taken: Arc<Mutex<HashMap<IpAddr, usize>>>,
-    network: IpAddr,
-}
-
-impl Seat {
-    fn take(app: &App, taken: &Arc<Mutex<HashMap<IpAddr, usize>>>, peer: IpAddr) -> Option<Self> {
-        let (most, network, mut counts) =
-            (app.settings.connections, flood::network(peer), lock(taken));
-        let has_its_share =
-            counts.get(&network).is_some_and(|&own| own >= most.div_ceil(2)) && !app.is_proxy(peer);
-        if has_its_share
-            || app.metrics.connections.get() as usize >= most
-            || app.flood.is_banned(peer)
-        {
-            return None;
-        }
-        *counts.entry(network).or_default() += 1;
-        app.metrics.connections.inc();
-        Some(Self { app: Arc::clone(app), taken: Arc::clone(taken), network })
-    }
-}
-
-impl Drop for Seat {
-    fn drop(&mut self) {
-        let mut counts = lock(&self.taken);
-        if *counts.entry(self.network).and_modify(|own| *own -= 1).or_default() == 0 {
-            counts.remove(&self.network);
-        }
-        self.app.metrics.connections.dec();
-    }
-}
-
 pub(crate) async fn listen(app: &App, listener: TcpListener, routes: Router) {
-    let (connections, taken) = (TaskTracker::new(), Arc::default());
+    let (connections, most) = (TaskTracker::new(), app.settings.connections);
     while let Some(accepted) = app.stopping.run_until_cancelled(listener.accept()).await {
         let Ok((stream, peer)) =
             accepted.inspect_err(|error| tracing::warn!(%error, "cannot accept a connection"))
@@ -108,18 +74,31 @@ pub(crate) async fn listen(app: &App, listener: TcpListener, routes: Router) {
             continue;
         };
         let peer = peer.ip().to_canonical();
-        match Seat::take(app, &taken, peer) {
-            Some(seat) => _ = connections.spawn(secure(seat, stream, peer, routes.clone())),
-            None => _ = app.metrics.dropped.inc(),
-        }
+        let has_room =
+            (app.metrics.connections.get() as usize) < most && !app.flood.is_banned(peer);
+        let share = if app.is_proxy(peer) { most } else { most.div_ceil(2) };
+        let Some(seat) =
+            app.connections.take(Source::Address(flood::network(peer)), share).filter(|_| has_room)
+        else {
+            app.metrics.dropped.inc();
+            continue;
+        };
+        let (app, routes) = (Arc::clone(app), routes.clone());
+        app.metrics.connections.inc();
+        connections.spawn(async move {
+            // A request that panics must not keep its connection's place.
+            let served = AssertUnwindSafe(secure(&app, stream, peer, routes)).catch_unwind().await;
+            app.metrics.connections.dec();
+            drop((seat, served));
+        });
     }
     drop(listener);
     connections.close();
     _ = tokio::time::timeout(app.settings.client_patience, connections.wait()).await;
 }
 
-async fn secure(seat: Seat, stream: TcpStream, peer: IpAddr, routes: Router) {
-    let (app, patience) = (&seat.app, seat.app.settings.client_patience);
+async fn secure(app: &App, stream: TcpStream, peer: IpAddr, routes: Router) {
+    let patience = app.settings.client_patience;
     _ = stream.set_nodelay(true);
     // This ends a connection whose client has stopped reading.
     _ = rustix::net::sockopt::set_tcp_user_timeout(&stream, patience.as_millis() as u32 * 3);

@@ -4,6 +4,7 @@ mod access;
 mod extract;
 mod flood;
 mod listener;
+mod seats;
 
 use std::net::IpAddr;
 use std::time::Instant;
@@ -18,6 +19,7 @@ pub(crate) use self::extract::{Json, Path, Query};
 pub(crate) use self::flood::{Flood, Source};
 pub(crate) use self::listener::listen;
 pub use self::listener::{choose_cryptography, tls_from_files};
+pub(crate) use self::seats::Seats;
 use crate::fault::Result;
 use crate::{App, Server, metrics};
 
@@ -37,6 +39,7 @@ pub(crate) async fn receive(State(app): State<App>, mut request: Request, next: 
     let peer = request.extensions().get::<Peer>().map_or(IpAddr::from([0; 4]), |peer| peer.0);
     let address = app.address(peer, request.headers());
     let is_local = peer.is_loopback()
+        && !app.is_proxy(peer)
         && ![FORWARDED_FOR, "forwarded"].iter().any(|name| request.headers().contains_key(*name));
     let token = token(&request);
     let (account, mut response) = match app.admit(&route, address, token).await {
