@@ -121,6 +121,9 @@ impl Store {
     pub async fn delete_account(&self, id: i64) -> Result<()> {
         let mut tx = self.begin().await?;
         tx.keep_an_admin(id).await?;
+        // A result that is being stored locks its job first too, and so cannot deadlock with this.
+        let jobs = "DELETE FROM jobs WHERE owner = $1 OR submission_id IN (SELECT id FROM submissions WHERE account_id = $1)";
+        tx.run(sql!(jobs, id)).await?;
         tx.run(sql!("DELETE FROM accounts WHERE id = $1", id)).await?;
         tx.signals.extend([Signal::Account(id), Signal::Everything]);
         tx.commit().await

@@ -91,12 +91,9 @@ fn sigterm_lets_the_job_in_hand_finish_and_all_is_logged_and_counted() {
     let mut site = Site::new();
     site.open(&[]);
     site.admin.judged(site.admin.submit(RIGHT));
-    let figures = site.stranger().get("/metrics").text;
-    assert!(
-        figures.contains("assize_jobs_total{ending=\"done\"} 2")
-            && figures.contains("route=\"/api/v1/submissions\""),
-        "{figures}"
-    );
+    let figures = || site.stranger().get("/metrics").text;
+    eventually(|| figures().contains("assize_jobs_total{ending=\"done\"} 2"));
+    assert!(figures().contains("route=\"/api/v1/submissions\""));
 
     let id = site.admin.submit(&format!("import time\ntime.sleep(1)\n{RIGHT}"));
     eventually(|| site.admin.get(&format!("submissions/{id}")).json["status"] != "queued");

@@ -140,7 +140,10 @@ fn fifty_kills_under_load_lose_nothing(mut site: Site) {
             let judged = site.log().matches("\"judged\"").count();
             eventually(|| {
                 site.log().matches("\"judged\"").count() > judged + 1
-                    || admin.get("queue").json["running"] == 0
+                    || admin
+                        .get("queue")
+                        .text
+                        .starts_with(r#"{"live":0,"background":0,"running":0,"#)
             });
             thread::sleep(Duration::from_millis(kill * 7 % 60));
             site.start(FLAGS);

@@ -91,7 +91,12 @@ impl Server {
 }
 
 /// Trade a password for a token that lasts two weeks
-#[utoipa::path(post, path = "/login", request_body = Credentials, responses((status = 200, description = "The token", body = Login)))]
+#[utoipa::path(
+    post,
+    path = "/login",
+    request_body = Credentials,
+    responses((status = 200, description = "The token", body = Login)),
+)]
 pub async fn login(
     State(app): State<App>,
     visitor: Visitor,
@@ -115,13 +120,22 @@ pub async fn login(
 }
 
 /// Who you are
-#[utoipa::path(get, path = "/me", responses((status = 200, description = "Your account", body = Account)))]
+#[utoipa::path(
+    get,
+    path = "/me",
+    responses((status = 200, description = "Your account", body = Account)),
+)]
 pub async fn me(caller: Caller) -> Json<Account> {
     Json(Account { name: caller.name, role: caller.role.name(), password: None })
 }
 
 /// Change your password, which ends your logins
-#[utoipa::path(put, path = "/me/password", request_body = PasswordChange, responses((status = 204, description = "It is changed")))]
+#[utoipa::path(
+    put,
+    path = "/me/password",
+    request_body = PasswordChange,
+    responses((status = 204, description = "It is changed")),
+)]
 pub async fn change_password(
     State(app): State<App>,
     visitor: Visitor,
@@ -138,7 +152,12 @@ pub async fn change_password(
 }
 
 /// List the accounts
-#[utoipa::path(get, path = "/accounts", params(Paging), responses((status = 200, description = "From the oldest", body = Page<Account>)))]
+#[utoipa::path(
+    get,
+    path = "/accounts",
+    params(Paging),
+    responses((status = 200, description = "From the oldest", body = Page<Account>)),
+)]
 pub async fn list_accounts(
     State(app): State<App>,
     Query(paging): Query<Paging>,
@@ -151,7 +170,12 @@ pub async fn list_accounts(
 }
 
 /// Make an account
-#[utoipa::path(post, path = "/accounts", request_body = NewAccount, responses((status = 201, description = "The account", body = Account)))]
+#[utoipa::path(
+    post,
+    path = "/accounts",
+    request_body = NewAccount,
+    responses((status = 201, description = "The account", body = Account)),
+)]
 pub async fn add_account(
     State(app): State<App>,
     Json(new): Json<NewAccount>,
@@ -170,7 +194,13 @@ pub async fn add_account(
 }
 
 /// Change an account's role or password
-#[utoipa::path(patch, path = "/accounts/{name}", params(("name" = String, Path)), request_body = AccountChange, responses((status = 200, description = "The account", body = Account)))]
+#[utoipa::path(
+    patch,
+    path = "/accounts/{name}",
+    params(("name" = String, Path)),
+    request_body = AccountChange,
+    responses((status = 200, description = "The account", body = Account)),
+)]
 pub async fn change_account(
     State(app): State<App>,
     Path(name): Path<String>,
@@ -187,7 +217,12 @@ pub async fn change_account(
 }
 
 /// Delete an account, with its tokens, submissions and runs
-#[utoipa::path(delete, path = "/accounts/{name}", params(("name" = String, Path)), responses((status = 204, description = "It is gone")))]
+#[utoipa::path(
+    delete,
+    path = "/accounts/{name}",
+    params(("name" = String, Path)),
+    responses((status = 204, description = "It is gone")),
+)]
 pub async fn delete_account(
     State(app): State<App>,
     Path(name): Path<String>,

@@ -30,7 +30,12 @@ struct Follower {
 
 /// Follow a submission: a `test` event for each result that you may see, and then `done` with the submission.
 /// `restart` says that judging has begun again, and that the tests so far are void
-#[utoipa::path(get, path = "/submissions/{id}/events", params(("id" = i64, Path, example = 1)), responses((status = 200, description = "The events", content_type = "text/event-stream")))]
+#[utoipa::path(
+    get,
+    path = "/submissions/{id}/events",
+    params(("id" = i64, Path, example = 1)),
+    responses((status = 200, description = "The events", content_type = "text/event-stream")),
+)]
 pub async fn follow_submission(
     State(app): State<App>,
     caller: Caller,

@@ -174,7 +174,12 @@ impl Server {
 }
 
 /// List the problems that you may see
-#[utoipa::path(get, path = "/problems", params(Paging), responses((status = 200, description = "From the oldest", body = Page<Problem>)))]
+#[utoipa::path(
+    get,
+    path = "/problems",
+    params(Paging),
+    responses((status = 200, description = "From the oldest", body = Page<Problem>)),
+)]
 pub async fn list_problems(
     State(app): State<App>,
     caller: Caller,
@@ -190,7 +195,12 @@ pub async fn list_problems(
 }
 
 /// Get a problem
-#[utoipa::path(get, path = "/problems/{id}", params(("id" = String, Path, example = "sum")), responses((status = 200, description = "The problem", body = Problem)))]
+#[utoipa::path(
+    get,
+    path = "/problems/{id}",
+    params(("id" = String, Path, example = "sum")),
+    responses((status = 200, description = "The problem", body = Problem)),
+)]
 pub async fn get_problem(
     State(app): State<App>,
     caller: Caller,
@@ -200,7 +210,12 @@ pub async fn get_problem(
 }
 
 /// Get a function problem's starter code
-#[utoipa::path(get, path = "/problems/{id}/starter/{language}", params(("id" = String, Path, example = "sum"), ("language" = String, Path, example = "java")), responses((status = 200, description = "Its file", body = api::File)))]
+#[utoipa::path(
+    get,
+    path = "/problems/{id}/starter/{language}",
+    params(("id" = String, Path, example = "sum"), ("language" = String, Path, example = "java")),
+    responses((status = 200, description = "Its file", body = api::File)),
+)]
 pub async fn get_starter(
     State(app): State<App>,
     caller: Caller,
@@ -215,7 +230,13 @@ pub async fn get_starter(
 }
 
 /// Upload a problem, or a new version of one, as a zip of anything that `assize judge` reads
-#[utoipa::path(put, path = "/problems/{id}", params(("id" = String, Path), Opening, Wait), request_body(content = Zip, content_type = "application/octet-stream"), responses((status = 201, description = "The version, which a worker prepares", body = Version)))]
+#[utoipa::path(
+    put,
+    path = "/problems/{id}",
+    params(("id" = String, Path), Opening, Wait),
+    request_body(content = Zip, content_type = "application/octet-stream"),
+    responses((status = 201, description = "The version, which a worker prepares", body = Version)),
+)]
 pub async fn upload_problem(
     State(app): State<App>,
     Path(id): Path<String>,
@@ -236,7 +257,13 @@ pub async fn upload_problem(
 }
 
 /// Open or close a problem, or change its limits
-#[utoipa::path(patch, path = "/problems/{id}", params(("id" = String, Path, example = "sum")), request_body = ProblemChange, responses((status = 200, description = "The problem", body = Problem)))]
+#[utoipa::path(
+    patch,
+    path = "/problems/{id}",
+    params(("id" = String, Path, example = "sum")),
+    request_body = ProblemChange,
+    responses((status = 200, description = "The problem", body = Problem)),
+)]
 pub async fn change_problem(
     State(app): State<App>,
     caller: Caller,
@@ -269,7 +296,12 @@ pub async fn change_problem(
 }
 
 /// Delete a problem that has no submissions
-#[utoipa::path(delete, path = "/problems/{id}", params(("id" = String, Path)), responses((status = 204, description = "It is gone")))]
+#[utoipa::path(
+    delete,
+    path = "/problems/{id}",
+    params(("id" = String, Path)),
+    responses((status = 204, description = "It is gone")),
+)]
 pub async fn delete_problem(
     State(app): State<App>,
     caller: Caller,
@@ -280,7 +312,12 @@ pub async fn delete_problem(
 }
 
 /// Get one version of a problem
-#[utoipa::path(get, path = "/problems/{id}/versions/{version}", params(("id" = String, Path, example = "sum"), ("version" = i64, Path, example = 1), Wait), responses((status = 200, description = "The version", body = Version)))]
+#[utoipa::path(
+    get,
+    path = "/problems/{id}/versions/{version}",
+    params(("id" = String, Path, example = "sum"), ("version" = i64, Path, example = 1), Wait),
+    responses((status = 200, description = "The version", body = Version)),
+)]
 pub async fn get_version(
     State(app): State<App>,
     Path((id, number)): Path<(String, i64)>,
@@ -290,7 +327,12 @@ pub async fn get_version(
 }
 
 /// Check a version's inputs and jury submissions, in the background
-#[utoipa::path(post, path = "/problems/{id}/versions/{version}/verify", params(("id" = String, Path, example = "sum"), ("version" = i64, Path, example = 1), Wait), responses((status = 200, description = "The version", body = Version)))]
+#[utoipa::path(
+    post,
+    path = "/problems/{id}/versions/{version}/verify",
+    params(("id" = String, Path, example = "sum"), ("version" = i64, Path, example = 1), Wait),
+    responses((status = 200, description = "The version", body = Version)),
+)]
 pub async fn verify_version(
     State(app): State<App>,
     caller: Caller,

@@ -140,7 +140,13 @@ impl Server {
 }
 
 /// Build a program once, and run it on each of some inputs
-#[utoipa::path(post, path = "/runs", params(Wait), request_body = NewRun, responses((status = 201, description = "The run", body = Run)))]
+#[utoipa::path(
+    post,
+    path = "/runs",
+    params(Wait),
+    request_body = NewRun,
+    responses((status = 201, description = "The run", body = Run)),
+)]
 pub async fn add_run(
     State(app): State<App>,
     caller: Caller,
@@ -169,7 +175,12 @@ pub async fn add_run(
 }
 
 /// Get one of your runs
-#[utoipa::path(get, path = "/runs/{id}", params(("id" = String, Path), Wait), responses((status = 200, description = "The run", body = Run)))]
+#[utoipa::path(
+    get,
+    path = "/runs/{id}",
+    params(("id" = String, Path), Wait),
+    responses((status = 200, description = "The run", body = Run)),
+)]
 pub async fn get_run(
     State(app): State<App>,
     caller: Caller,

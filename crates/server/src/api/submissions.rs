@@ -136,9 +136,19 @@ impl Server {
 }
 
 /// Submit. The answer comes once the submission is safely stored
-#[utoipa::path(post, path = "/submissions", request_body = api::NewSubmission,
-    params(Wait, ("Idempotency-Key" = Option<String>, Header, description = "Send the same again to repeat a request safely")),
-    responses((status = 201, description = "The submission", body = api::Submission), (status = 200, description = "The one that came with this key before", body = api::Submission)))]
+#[utoipa::path(
+    post,
+    path = "/submissions",
+    request_body = api::NewSubmission,
+    params(
+        Wait,
+        ("Idempotency-Key" = Option<String>, Header, description = "Send the same again to repeat a request safely"),
+    ),
+    responses(
+        (status = 201, description = "The submission", body = api::Submission),
+        (status = 200, description = "The one that came with this key before", body = api::Submission),
+    ),
+)]
 pub async fn submit(
     State(app): State<App>,
     caller: Caller,
@@ -196,7 +206,12 @@ pub async fn submit(
 }
 
 /// List the submissions that you may see
-#[utoipa::path(get, path = "/submissions", params(Among, Paging), responses((status = 200, description = "From the latest", body = Page<api::Submission>)))]
+#[utoipa::path(
+    get,
+    path = "/submissions",
+    params(Among, Paging),
+    responses((status = 200, description = "From the latest", body = Page<api::Submission>)),
+)]
 pub async fn list_submissions(
     State(app): State<App>,
     caller: Caller,
@@ -225,7 +240,12 @@ pub async fn list_submissions(
 }
 
 /// Get a submission, with its judgement
-#[utoipa::path(get, path = "/submissions/{id}", params(("id" = i64, Path, example = 1), Wait), responses((status = 200, description = "The submission", body = api::Submission)))]
+#[utoipa::path(
+    get,
+    path = "/submissions/{id}",
+    params(("id" = i64, Path, example = 1), Wait),
+    responses((status = 200, description = "The submission", body = api::Submission)),
+)]
 pub async fn get_submission(
     State(app): State<App>,
     caller: Caller,
@@ -236,7 +256,12 @@ pub async fn get_submission(
 }
 
 /// Get a submission's files
-#[utoipa::path(get, path = "/submissions/{id}/files", params(("id" = i64, Path, example = 1)), responses((status = 200, description = "As they were handed in", body = Vec<api::File>)))]
+#[utoipa::path(
+    get,
+    path = "/submissions/{id}/files",
+    params(("id" = i64, Path, example = 1)),
+    responses((status = 200, description = "As they were handed in", body = Vec<api::File>)),
+)]
 pub async fn get_files(
     State(app): State<App>,
     caller: Caller,
@@ -257,7 +282,12 @@ pub async fn get_files(
 }
 
 /// List all of a submission's judgements
-#[utoipa::path(get, path = "/submissions/{id}/judgements", params(("id" = i64, Path, example = 1)), responses((status = 200, description = "From the first", body = Vec<Judgement>)))]
+#[utoipa::path(
+    get,
+    path = "/submissions/{id}/judgements",
+    params(("id" = i64, Path, example = 1)),
+    responses((status = 200, description = "From the first", body = Vec<Judgement>)),
+)]
 pub async fn list_judgements(
     State(app): State<App>,
     caller: Caller,
@@ -279,7 +309,12 @@ pub async fn list_judgements(
 }
 
 /// Judge again on the problem's current version, behind live submissions
-#[utoipa::path(post, path = "/rejudges", request_body = NewRejudge, responses((status = 202, description = "They are queued", body = Queued)))]
+#[utoipa::path(
+    post,
+    path = "/rejudges",
+    request_body = NewRejudge,
+    responses((status = 202, description = "They are queued", body = Queued)),
+)]
 pub async fn rejudge(
     State(app): State<App>,
     caller: Caller,

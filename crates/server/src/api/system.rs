@@ -62,13 +62,21 @@ impl Server {
 }
 
 /// List the languages that workers have
-#[utoipa::path(get, path = "/languages", responses((status = 200, description = "By their ids", body = Vec<api::Language>)))]
+#[utoipa::path(
+    get,
+    path = "/languages",
+    responses((status = 200, description = "By their ids", body = Vec<api::Language>)),
+)]
 pub async fn list_languages(State(app): State<App>) -> Result<Json<Vec<api::Language>>> {
     Ok(Json(app.offered_languages().await?.into_values().collect()))
 }
 
 /// Get the queue's length, and the workers
-#[utoipa::path(get, path = "/queue", responses((status = 200, description = "As they are now", body = Queue)))]
+#[utoipa::path(
+    get,
+    path = "/queue",
+    responses((status = 200, description = "As they are now", body = Queue)),
+)]
 pub async fn get_queue(State(app): State<App>) -> Result<Json<Queue>> {
     let shown = |worker: assize_store::Worker| Worker {
         online: app.is_online(&worker),
@@ -90,7 +98,12 @@ pub async fn get_queue(State(app): State<App>) -> Result<Json<Queue>> {
 }
 
 /// Read the log of changes. Its `next` is never null, so that it can be followed with `wait`
-#[utoipa::path(get, path = "/changes", params(Paging, Wait), responses((status = 200, description = "From the oldest", body = Page<Change>)))]
+#[utoipa::path(
+    get,
+    path = "/changes",
+    params(Paging, Wait),
+    responses((status = 200, description = "From the oldest", body = Page<Change>)),
+)]
 pub async fn list_changes(
     State(app): State<App>,
     Query(paging): Query<Paging>,

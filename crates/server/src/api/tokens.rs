@@ -52,7 +52,11 @@ fn reach(caller: &Caller) -> Option<i64> {
 }
 
 /// List your tokens, or as an administrator all but logins
-#[utoipa::path(get, path = "/tokens", responses((status = 200, description = "From the oldest", body = Vec<Token>)))]
+#[utoipa::path(
+    get,
+    path = "/tokens",
+    responses((status = 200, description = "From the oldest", body = Vec<Token>)),
+)]
 pub async fn list_tokens(State(app): State<App>, caller: Caller) -> Result<Json<Vec<Token>>> {
     let shown = |assize_store::Token { id, account, name, quota, created_at, expires_at }| Token {
         id,
@@ -66,7 +70,12 @@ pub async fn list_tokens(State(app): State<App>, caller: Caller) -> Result<Json<
 }
 
 /// Make a token
-#[utoipa::path(post, path = "/tokens", request_body = NewToken, responses((status = 201, description = "Its secret", body = Secret)))]
+#[utoipa::path(
+    post,
+    path = "/tokens",
+    request_body = NewToken,
+    responses((status = 201, description = "Its secret", body = Secret)),
+)]
 pub async fn add_token(
     State(app): State<App>,
     caller: Caller,
@@ -110,7 +119,12 @@ pub async fn add_token(
 }
 
 /// Revoke a token, at once
-#[utoipa::path(delete, path = "/tokens/{id}", params(("id" = i64, Path)), responses((status = 204, description = "It is revoked")))]
+#[utoipa::path(
+    delete,
+    path = "/tokens/{id}",
+    params(("id" = i64, Path)),
+    responses((status = 204, description = "It is revoked")),
+)]
 pub async fn revoke_token(
     State(app): State<App>,
     caller: Caller,
