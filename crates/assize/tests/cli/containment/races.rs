@@ -17,8 +17,12 @@ pub fn racer(lab: &Lab, set_up: &str, swap: &str, attempt: &str) -> String {
         int main(int argc, char **argv) {{
             pthread_t t; time_t began = time(0); int seen[3] = {{}}; decoy = argv[1], canary = argv[2];
             {set_up} pthread_create(&t, 0, swap, 0);
-            // With a third argument it is meant to get through, and tries for longer.
-            while (!seen[2] && a_while() && (argc > 3 || !seen[1] || (seen[0] + seen[1] < 20000 && time(0) < began + 3))) seen[attempt()]++;
+            // With a third argument it is meant to get through, and tries for longer. It also pauses
+            // at random, or a tracer could keep the two threads in step.
+            while (!seen[2] && a_while() && (argc > 3 || !seen[1] || (seen[0] + seen[1] < 20000 && time(0) < began + 3))) {{
+                seen[attempt()]++;
+                if (argc > 3) usleep(rand() % 2000);
+            }}
             printf(seen[2] ? "reached" : seen[1] ? "" : "never ran");
         }}"#
     );
