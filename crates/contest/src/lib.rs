@@ -5,10 +5,24 @@
 
 #![forbid(unsafe_code)]
 
+mod balloons;
+mod names;
+mod obstacles;
 mod record;
+mod reveal;
 mod rules;
+mod scale;
+mod standings;
 mod team;
+mod view;
 
+pub use balloons::Balloon;
+pub use names::{collate, is_key, key_of, label_of};
+pub use obstacles::Obstacle;
 pub use record::{Clarification, Judged, Problem, Record, Scale, Submission};
+pub use reveal::{Reveal, Step};
 pub use rules::{Contest, Medals, Phase, Scoring};
+pub use scale::subtasks;
+pub use standings::{Cell, Medal, Row, Standings, Total};
 pub use team::{Group, Organization, Status, Team};
+pub use view::{Audience, Seen, View};

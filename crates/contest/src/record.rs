@@ -23,6 +23,17 @@ pub struct Record {
     pub clarifications: Arc<[Clarification]>,
 }
 
+impl Record {
+    /// Where the team with this id is in `teams`.
+    pub(crate) fn team_index(&self, id: i64) -> Option<usize> {
+        // Teams are mostly imported together, and so have ids in a row.
+        let guess = usize::try_from(id.wrapping_sub(self.teams.first()?.id)).ok();
+        guess
+            .filter(|&index| self.teams.get(index).is_some_and(|team| team.id == id))
+            .or_else(|| self.teams.binary_search_by_key(&id, |team| team.id).ok())
+    }
+}
+
 /// A problem's place in a contest.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Problem {
