@@ -10,6 +10,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use crate::Result;
+use crate::icpc::TIME_LIMIT_FILE;
 use crate::tree::{DEEPEST, Entry, MOST_ENTRIES, OuterLinks, Tree};
 
 pub(crate) const LARGEST: Bytes = Bytes::mib(4096);
@@ -71,7 +72,23 @@ pub(crate) fn unpack_but(
 /// Writes a problem's folder as a zip, with what its links lead to. A zip is copied as it is.
 pub fn pack(path: &Path, zip: &mut File) -> Result<()> {
     let root = Entry::named(path, path, OuterLinks::Warn)?;
+    pack_entry(&mut Tree::default(), &root, zip, &mut Bytes(u64::MAX))
+}
+
+/// The same, where what is read comes out of `room`. Links can make that more than was unpacked.
+pub(crate) fn pack_entry(
+    tree: &mut Tree,
+    root: &Entry,
+    zip: &mut File,
+    room: &mut Bytes,
+) -> Result<()> {
+    let mut spend = |file: &Entry| {
+        let size = file.open()?.metadata().map_err(|error| file.unreadable(&error))?.len();
+        room.0 = room.0.checked_sub(size).ok_or_else(|| excess(root, &LARGEST.to_string()))?;
+        Ok(())
+    };
     if !root.is_folder() {
+        spend(root)?;
         return io::copy(&mut root.open()?, zip).map(drop).map_err(|error| root.unreadable(&error));
     }
     let (mut zip, options) = (
@@ -79,17 +96,21 @@ pub fn pack(path: &Path, zip: &mut File) -> Result<()> {
         SimpleFileOptions::default().large_file(true).compression_level(Some(1)),
     );
     let mut firsts = HashMap::new();
-    for (name, file) in Tree::default().walk(&root)? {
+    let mut files = tree.walk(root)?;
+    // A walk takes every name that starts with a dot for clutter.
+    files.extend(tree.child(root, TIME_LIMIT_FILE)?.map(|file| (TIME_LIMIT_FILE.into(), file)));
+    for (name, file) in files {
         let mut contents = file.open()?;
         let written = match firsts.entry(file.real()).or_insert(name.clone()) {
             // Linked copies of a test stay one test.
             first if *first != name => zip
                 .add_symlink(&name, "../".repeat(name.matches('/').count()) + first, options)
                 .map_err(io::Error::from),
-            _ => zip
-                .start_file(name, options)
-                .map_err(io::Error::from)
-                .and_then(|()| io::copy(&mut contents, &mut zip).map(drop)),
+            _ => {
+                spend(&file)?;
+                let started = zip.start_file(name, options).map_err(io::Error::from);
+                started.and_then(|()| io::copy(&mut contents, &mut zip).map(drop))
+            }
         };
         written.map_err(|error| file.unreadable(&error))?;
     }

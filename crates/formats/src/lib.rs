@@ -1,5 +1,5 @@
-//! Outside files, to and from the model: problem packages, policies, submissions, class exports and
-//! results.
+//! Outside files, to and from the model: problem packages, contests, rosters, policies, submissions,
+//! class exports and results.
 //!
 //! This crate is internal to Assize, and its API may change in any release.
 
@@ -24,13 +24,16 @@ mod yaml;
 
 pub use archive::{pack, unzip_in_memory};
 pub use class::{Student, read_class};
-pub use contest::find_problems;
+pub use contest::{
+    AccountKind, ContestPackage, ContestProblem, Roster, RosterAccount, find_problems,
+    read_contest, read_roster,
+};
 pub use disk::DiskFiles;
 pub use package::{Loaded, read_package, read_package_for_answers, read_uploaded_package};
 pub use policy::{PolicyFile, policy_toml, read_policy};
 pub use results::{
     GradebookRow, UNPROTECTED, feedback_text, gradebook_csv, gradescope_json, gradescope_refusal,
-    judgement_json, test_json, verification_json,
+    judgement_json, passwords_csv, standings_csv, test_json, verification_json,
 };
 pub use submission::{read_submission, read_upload};
 

@@ -179,7 +179,7 @@ fn read_contents(
 }
 
 /// Zipping a folder often puts that folder itself into the zip.
-fn wrapped_folder(listing: &Listing) -> Option<&Entry> {
+pub(crate) fn wrapped_folder(listing: &Listing) -> Option<&Entry> {
     match listing.entries() {
         [only] if only.is_folder() && !only.name.eq_ignore_ascii_case("data") => Some(only),
         _ => None,

@@ -22,6 +22,14 @@ pub(crate) fn read<T: DeserializeOwned + Default>(file: &Entry) -> Result<T> {
 
 /// The same, for `text` that stands for the contents of `file`.
 pub(crate) fn parse<T: DeserializeOwned + Default>(file: &Entry, text: &str) -> Result<T> {
+    parse_named(file.label().display(), text)
+}
+
+/// The same, for the contents of a file that is only in memory.
+pub(crate) fn parse_named<T: DeserializeOwned + Default>(
+    file: impl fmt::Display,
+    text: &str,
+) -> Result<T> {
     match serde_saphyr::from_str::<Option<T>>(text) {
         Ok(settings) => Ok(settings.unwrap_or_default()),
         Err(error) => {
@@ -36,7 +44,7 @@ pub(crate) fn parse<T: DeserializeOwned + Default>(file: &Entry, text: &str) -> 
                 _ if message.contains("unknown value") => "put quotes around what starts with *",
                 _ => "correct the YAML there",
             };
-            Err(file.fault(message, remedy).at_line(line))
+            Err(Diagnostic::new(file, message, remedy).at_line(line))
         }
     }
 }

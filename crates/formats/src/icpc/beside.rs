@@ -53,7 +53,7 @@ impl Beside {
                 }
             }
         }
-        if let Some(file) = tree.child(root, ".timelimit")? {
+        if let Some(file) = tree.child(root, super::TIME_LIMIT_FILE)? {
             beside.time_limit = Some(time_limit(&file, file.text()?.trim())?);
         }
         Ok(beside)

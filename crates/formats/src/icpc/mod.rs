@@ -25,6 +25,7 @@ use self::metadata::{Metadata, Version};
 use crate::Result;
 use crate::tree::{Entry, Listing, Tree};
 
+pub(crate) const TIME_LIMIT_FILE: &str = ".timelimit";
 pub(crate) const NAME: &str = "problem.yaml";
 const FOLDERS: &[&str] = &[
     "submissions",

@@ -1,8 +1,9 @@
 //! A class's scores, as CSV for a spreadsheet.
 
-use assize_model::{Definition, Judgement, printable};
+use assize_model::{Definition, Judgement};
 
 use super::UNPROTECTED;
+use super::spreadsheet::{text, writer};
 use crate::Student;
 
 /// One student's line.
@@ -14,10 +15,9 @@ pub struct GradebookRow<'a> {
     pub result: Result<&'a Judgement, &'a str>,
 }
 
-/// The gradebook of `assize grade`. It begins with a byte-order mark, which tells Excel its encoding.
+/// The gradebook of `assize grade`.
 pub fn gradebook_csv(problem: &Definition, rows: &[GradebookRow<'_>]) -> std::io::Result<Vec<u8>> {
-    let (mut csv, tests) =
-        (csv::Writer::from_writer(b"\xEF\xBB\xBF".to_vec()), problem.root.tests());
+    let (mut csv, tests) = (writer(), problem.root.tests());
     let columns = ["student", "id", "email", "late", "verdict", "score", "max_score", "note"];
     csv.write_record(columns.into_iter().chain(tests.iter().map(|test| &*test.name)).map(text))?;
     for GradebookRow { student, result } in rows {
@@ -42,21 +42,4 @@ pub fn gradebook_csv(problem: &Definition, rows: &[GradebookRow<'_>]) -> std::io
         csv.write_record(summary.into_iter().chain((0..tests.len()).map(score).map(number)))?;
     }
     csv.into_inner().map_err(csv::IntoInnerError::into_error)
-}
-
-/// An apostrophe keeps a spreadsheet from running a cell as a formula, or changing it as a number or
-/// a date. A plain whole number survives as it is.
-fn text(cell: &str) -> String {
-    let cell = printable(cell.as_bytes()).replace(['\n', '\t'], " ");
-    let start = cell.trim_start();
-    let is_plain = start
-        .parse::<u64>()
-        .is_ok_and(|number| number < 100_000_000_000 && number.to_string() == cell);
-    let is_formula = start.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    let is_figure = start.starts_with(|c: char| c.is_ascii_digit() || c == '.')
-        && start.chars().all(|c| c.is_ascii_digit() || " .,:/%+-eE".contains(c));
-    let is_truth = ["true", "false"].iter().any(|word| start.eq_ignore_ascii_case(word));
-    // Where the list separator is a semicolon, a cell is split there, with or without quotes.
-    let cell = cell.replace(';', ",");
-    if !is_plain && (is_formula || is_figure || is_truth) { format!("'{cell}") } else { cell }
 }

@@ -1,12 +1,15 @@
 //! Results, for scripts, students, spreadsheets and Gradescope.
 
+mod contest;
 mod feedback;
 mod gradebook;
 mod gradescope;
 mod json;
+mod spreadsheet;
 
 use serde_json::Value;
 
+pub use self::contest::{passwords_csv, standings_csv};
 pub use self::feedback::feedback_text;
 pub use self::gradebook::{GradebookRow, gradebook_csv};
 pub use self::gradescope::{gradescope_json, gradescope_refusal};

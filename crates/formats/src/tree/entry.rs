@@ -188,6 +188,11 @@ impl Entry {
 
     /// The contents of a small text file.
     pub fn text(&self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&decode_text(&self.small_contents()?)).into_owned())
+    }
+
+    /// The same, as it was saved.
+    pub fn small_contents(&self) -> Result<Vec<u8>> {
         let bytes = self.start(LARGEST_SETTINGS_FILE.0 + 1)?;
         if bytes.len() as u64 > LARGEST_SETTINGS_FILE.0 {
             return Err(self.fault(
@@ -195,7 +200,7 @@ impl Entry {
                 "keep only settings in it",
             ));
         }
-        Ok(String::from_utf8_lossy(&decode_text(&bytes)).into_owned())
+        Ok(bytes)
     }
 }
 

@@ -40,6 +40,9 @@ pub(crate) struct Tree {
     tests_seen: usize,
     seen_outer_link: bool,
     unanswered_ids: BTreeMap<PathBuf, FileId>,
+    /// Whether a link to a PDF that is out of reach is left out, with a warning. Contests' repositories
+    /// link to statements that are built elsewhere, and no verdict depends on one.
+    pub spares_lost_pdfs: bool,
     pub files: DiskFiles,
     pub unanswered: BTreeMap<FileId, Unanswered>,
     pub warnings: Vec<Diagnostic>,
@@ -139,6 +142,15 @@ impl Tree {
     /// One entry of a folder, if it exists.
     pub fn child(&mut self, folder: &Entry, name: impl AsRef<Path>) -> Result<Option<Entry>> {
         let entry = folder.child(name.as_ref().as_os_str())?;
+        if let Some(entry) = entry.as_ref().filter(|_| self.spares_lost_pdfs)
+            && entry.stem_and_extension().1 == "pdf"
+            && (entry.is_broken() || entry.strays() == Some(OuterLinks::Refuse))
+        {
+            self.warn([
+                entry.fault("this link leads to no file here, and is left out", COPY_INSTEAD)
+            ]);
+            return Ok(None);
+        }
         if let Some((entry, outer_links)) =
             entry.as_ref().and_then(|entry| Some((entry, entry.strays()?)))
         {

@@ -7,7 +7,7 @@ use crate::package::MARKERS;
 use crate::tree::{gist, is_clutter, natural_order};
 
 /// As in `year/round/problems/name`.
-const DEEPEST: usize = 4;
+pub(super) const DEEPEST: usize = 4;
 
 /// The problems in the folders beneath `path`, or the zips in it. If it is a problem itself, or
 /// holds none, that is just `path`.
@@ -25,19 +25,23 @@ pub fn find_problems(path: &Path) -> Vec<PathBuf> {
 }
 
 fn search(folder: &Path, levels: usize) -> Vec<PathBuf> {
-    let entries = entries(folder);
-    let markers = Vec::from_iter(MARKERS.iter().map(|marker| gist(marker)));
-    let is_marker = |entry: &PathBuf| {
-        markers.contains(&gist(&entry.file_name().unwrap_or_default().to_string_lossy()))
-    };
-    // Tests alone might be one group of a plain problem.
-    if entries.iter().any(is_marker)
-        || ["data/secret", "submissions/accepted"].iter().any(|inner| folder.join(inner).is_dir())
-    {
+    if is_problem(folder) {
         return vec![folder.to_owned()];
     }
-    let inner = entries.iter().filter(|entry| levels > 0 && !entry.is_symlink());
-    inner.flat_map(|entry| search(entry, levels - 1)).collect()
+    let inner = entries(folder).into_iter().filter(|entry| levels > 0 && !entry.is_symlink());
+    inner.flat_map(|entry| search(&entry, levels - 1)).collect()
+}
+
+/// Tests alone do not make it one, as they might be one group of a plain problem.
+pub(super) fn is_problem(folder: &Path) -> bool {
+    let markers = Vec::from_iter(MARKERS.iter().map(|marker| gist(marker)));
+    let is_marker = |entry: &PathBuf| {
+        let name = entry.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        // A contest's `problems.yaml` would pass for a misspelt `problem.yaml`.
+        markers.contains(&gist(&name)) && !name.starts_with("problems.")
+    };
+    entries(folder).iter().any(is_marker)
+        || ["data/secret", "submissions/accepted"].iter().any(|inner| folder.join(inner).is_dir())
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
