@@ -23,6 +23,9 @@ use crate::package::wrapped_folder;
 use crate::tree::{Entry, Listing, OuterLinks, Tree};
 use crate::{Result, archive};
 
+/// DOMjudge's examples have the template from which a script makes `contest.yaml`.
+const TEMPLATE: &str = "contest.yaml.in";
+
 /// A contest that has been read. Its problems' own packages have not been.
 #[derive(Debug)]
 pub struct ContestPackage {
@@ -60,14 +63,14 @@ pub fn read_contest(zip: &Path, scratch: &Path) -> Result<ContestPackage> {
     let mut tree = Tree::default();
     tree.spares_lost_pdfs = true;
     let (root, top) = open(&mut tree, zip, scratch)?;
+    let (root, top) = inner_contest(&mut tree, &top)?.unwrap_or((root, top));
     // The ICPC's older layout keeps the files in a folder of their own.
     let config = tree.list_any(top.get("config"))?;
     let file =
         |stems: &[&str]| stems.iter().find_map(|stem| named(&top, stem).or(named(&config, stem)));
     tree.warn(top.misnamed(&["contest.yaml", "contest.yml", "problems.yaml", "problems.yml"]));
 
-    // DOMjudge's examples have the template from which a script makes the file.
-    let settings = file(&["contest"]).or(top.get("contest.yaml.in"));
+    let settings = file(&["contest"]).or(top.get(TEMPLATE));
     let mut settings = Settings::read(&mut tree, settings, &root.name)?;
     let list = file(&["problems", "problemset"]).map(problems::List::read).transpose()?;
     let problems = problems::pack(&mut tree, &root, list.or(settings.problems.take()), scratch)?;
@@ -110,6 +113,35 @@ fn open(tree: &mut Tree, path: &Path, scratch: &Path) -> Result<(Entry, Listing)
         listing = tree.list(&root)?;
     }
     Ok((root, listing))
+}
+
+/// The one folder that has a contest's files, where that lies among other things such as a README.
+fn inner_contest(tree: &mut Tree, top: &Listing) -> Result<Option<(Entry, Listing)>> {
+    let is_contest = |listing: &Listing| {
+        ["contest", "problems", "problemset"].iter().any(|stem| named(listing, stem).is_some())
+            || listing.get(TEMPLATE).is_some()
+    };
+    if is_contest(top) || top.get("config").is_some() {
+        return Ok(None);
+    }
+    let mut found = Vec::new();
+    for folder in top.entries().iter().filter(|entry| entry.is_folder()) {
+        let listing = tree.list(folder)?;
+        if is_contest(&listing) && !find::is_problem(&folder.real()) {
+            found.push((folder.clone(), listing));
+        }
+    }
+    if let [(first, _), (second, _), ..] = &found[..] {
+        let message = format!("this is a second contest, beside {}", first.name);
+        return Err(second.fault(message, "import each contest's folder by itself"));
+    }
+    let Some((root, listing)) = found.pop() else { return Ok(None) };
+    let others = top.entries().iter().filter(|entry| entry.name != root.name);
+    tree.warn(others.map(|entry| {
+        let remedy = format!("if it is part of the contest, move it into {}", root.name);
+        entry.fault("this is outside the contest's folder, and is left out", remedy)
+    }));
+    Ok(Some((root, listing)))
 }
 
 /// Packages often hold the same in several formats, of which the newest says the most.

@@ -157,3 +157,19 @@ fn links_may_lead_to_other_problems_but_never_out_of_the_upload() {
         assert_eq!(fault.message, "this link leads out of the folder");
     }
 }
+
+#[test]
+fn a_contests_folder_is_found_among_other_things() {
+    let mut files: Vec<(&str, &[u8])> = vec![
+        ("final/contest.yaml.in", b"name: Final"),
+        ("final/problems.yaml", b"- {id: q, label: Z}"),
+        ("final/q/1.in", b"1"),
+    ];
+    let package = upload(&files).0.unwrap();
+    assert_eq!((&*package.contest.name, labels(&package)), ("Final", vec!["Z q".into()]));
+    let left_out = Vec::from_iter(package.warnings.iter().map(|warning| &warning.file));
+    assert_eq!(left_out, ["contest.zip/Spring Cup/p10", "contest.zip/Spring Cup/p2"]);
+
+    files.push(("practice/contest.yaml", b"name: Practice"));
+    assert_eq!(upload(&files).0.unwrap_err().message, "this is a second contest, beside final");
+}

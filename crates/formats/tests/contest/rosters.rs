@@ -170,3 +170,9 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_accent_is_the_same_however_it_was_typed() {
+    let roster = read(&[("a.csv", "team,site\na,Orl\u{e9}ans\nb,Orle\u{301}ans")]).unwrap();
+    assert_eq!(roster.teams[0].groups, roster.teams[1].groups);
+}

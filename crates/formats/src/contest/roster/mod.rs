@@ -9,6 +9,7 @@ use std::collections::HashSet;
 
 use assize_contest::Team;
 use assize_model::Diagnostic;
+use icu_normalizer::ComposingNormalizerBorrowed;
 
 use super::source::Source;
 use super::unique_key;
@@ -166,10 +167,12 @@ fn check_room(count: usize) -> std::result::Result<(), Refusal> {
     }
 }
 
-/// One line of text, without the odd spaces and unseen marks that come along with pasting.
+/// One line of text, without the odd spaces and unseen marks that come along with pasting. Accents
+/// are composed, or one name typed on two systems could be two.
 fn tidy(text: &str) -> String {
     let is_unseen = |c| matches!(c, '\u{200b}' | '\u{feff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let text = text.replace(is_unseen, "");
+    let text = ComposingNormalizerBorrowed::new_nfc().normalize(&text);
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
