@@ -14,8 +14,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
-    admin, answers, doctor, grade, judge, languages, new, run, serve, starter, submit, tricks,
-    verify, worker,
+    admin, answers, doctor, grade, judge, languages, new, run, serve, standings, starter, submit,
+    tricks, verify, worker,
 };
 use crate::host::Host;
 
@@ -53,6 +53,8 @@ enum Command {
     Submit(submit::Args),
     /// Manage a server's accounts, tokens, problems and backups
     Admin(admin::Args),
+    /// Work out a contest's standings from its CLICS event feed
+    Standings(standings::Args),
     /// Run any command in the sandbox
     Run(run::Args),
     /// List the languages, and whether they are installed
@@ -93,6 +95,7 @@ fn main() -> ExitCode {
         Command::Worker(args) => host.and_then(|host| worker::main(&args, &host)),
         Command::Submit(args) => submit::main(&args),
         Command::Admin(args) => host.and_then(|host| admin::main(&args, &host)),
+        Command::Standings(args) => standings::main(&args),
         Command::New(args) => new::main(&args),
         Command::Misbehave(attempt) => Ok(doctor::misbehave::main(&attempt)),
         Command::Run(args) => run::main(&args, host),

@@ -11,6 +11,7 @@ pub mod new;
 pub mod run;
 pub mod serve;
 mod service;
+pub mod standings;
 pub mod starter;
 pub mod submit;
 pub mod tricks;

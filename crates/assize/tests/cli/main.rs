@@ -25,4 +25,5 @@ mod packages;
 mod policies;
 mod run;
 mod setters;
+mod standings;
 mod verdicts;
