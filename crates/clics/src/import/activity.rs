@@ -45,7 +45,7 @@ impl Replay {
         // Those in a removed interval share one contest time, and keep the order of their arrival.
         all.sort_by_key(|(_, one)| one.object.time.map(|time| time.0));
         let (mut submissions, mut strays) = (Vec::new(), Vec::new());
-        for (id, (key, &Lined { line, ref object })) in (1..).zip(all) {
+        for (id, (key, &Lined { line, ref object, .. })) in (1..).zip(all) {
             let team = object.team_id.as_ref().map(|key| ids.team(key).ok_or(("team", key)));
             let problem = ids.problem(&object.problem_id).ok_or(("problem", &object.problem_id));
             let (team, problem) = match (team.transpose(), problem) {
@@ -98,7 +98,7 @@ impl Replay {
         let current: HashMap<_, _> =
             all.iter().map(|(id, one)| (&one.object.submission_id, *id)).collect();
         let mut verdicts = HashMap::new();
-        for (id, Lined { line, object }) in all {
+        for (id, Lined { line, object, .. }) in all {
             let Some(name) = object.verdict().filter(|_| current[&object.submission_id] == id)
             else {
                 continue;

@@ -48,6 +48,7 @@ pub fn read_feed(name: &str, bytes: &[u8]) -> Result<Imported, Diagnostic> {
             }
         }
     }
+    replay.restore_order();
     let stated = replay.contest.as_ref();
     let stated =
         stated.ok_or_else(|| Diagnostic::new(name, "this describes no contest", GIVE_A_FEED))?;

@@ -1,5 +1,7 @@
 //! Applying events in turn, which leaves the last word on each object.
 
+use std::slice;
+
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -34,9 +36,11 @@ enum Operation {
 pub(super) struct Lined<T> {
     pub line: u64,
     pub object: T,
+    /// The line on which it first appeared, and its index there.
+    first: (u64, usize),
 }
 
-/// By id, in the order of their first appearance.
+/// By id.
 pub(super) type Collection<T> = IndexMap<Text, Lined<T>>;
 
 #[derive(Debug, Default)]
@@ -56,6 +60,18 @@ pub(super) struct Replay {
 }
 
 impl Replay {
+    /// Puts objects in the order of their first appearance, which deletions disturb.
+    pub fn restore_order(&mut self) {
+        fn sort<T>(collection: &mut Collection<T>) {
+            collection.sort_by(|_, a, _, b| a.first.cmp(&b.first));
+        }
+        sort(&mut self.problems);
+        sort(&mut self.teams);
+        sort(&mut self.submissions);
+        sort(&mut self.judgements);
+        sort(&mut self.clarifications);
+    }
+
     /// An error says what is wrong with the event.
     pub fn apply(&mut self, line: u64, value: &Value) -> Result<(), String> {
         const NO_EVENT: &str = "this is not an event, which is an object with a type and data";
@@ -116,14 +132,17 @@ impl Update<'_> {
             let id = Text::try_from(data["id"].clone()).ok().or(outer);
             id.ok_or_else(|| format!("{}: missing field `id`", self.name))
         };
-        let entry =
-            |data| Ok((id(data)?, Lined { line: self.line, object: parse(self.name, data)? }));
         if self.is_deletion() {
-            collection.shift_remove(&id(self.data)?);
-        } else if let Value::Array(all) = self.data {
-            *collection = all.iter().map(entry).collect::<Result<_, String>>()?;
-        } else {
-            collection.extend([entry(self.data)?]);
+            collection.swap_remove(&id(self.data)?);
+            return Ok(());
+        }
+        let all = self.data.as_array().inspect(|_| collection.clear());
+        for (index, data) in
+            all.map_or(slice::from_ref(self.data), Vec::as_slice).iter().enumerate()
+        {
+            let (id, object) = (id(data)?, parse(self.name, data)?);
+            let first = collection.get(&id).map_or((self.line, index), |old| old.first);
+            collection.insert(id, Lined { line: self.line, first, object });
         }
         Ok(())
     }

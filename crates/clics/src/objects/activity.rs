@@ -82,7 +82,10 @@ impl<'a> Objects<'a> {
             Audience::Team(id) => seen.team == Some(id),
             Audience::Jury => true,
         };
-        let entry_point = is_own.then(|| self.details.entry_points.get(&seen.id)).flatten();
+        // The API forbids one for these.
+        let has_entry_point = is_own && !matches!(seen.language, Some("c" | "cpp"));
+        let entry_point =
+            has_entry_point.then(|| self.details.entry_points.get(&seen.id)).flatten();
         Some(Object(Body::Submission(Submission {
             id: Id::Serial(seen.id),
             language_id: seen.language.unwrap_or(NO_LANGUAGE),

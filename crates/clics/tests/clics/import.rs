@@ -111,6 +111,14 @@ fn the_current_judgement_counts_or_else_the_latest_with_a_verdict() {
 }
 
 #[test]
+fn a_deletion_leaves_the_other_judgements_in_their_order() {
+    let judgements = [judgement(1, 1, "WA"), judgement(2, 1, "WA"), judgement(3, 1, "AC")];
+    let feed = text(&[&judgements[..], &[submission(1, "x", "0:05:00")]].concat());
+    let deletion = json!({"type": "judgements", "id": "1", "data": null});
+    assert_eq!(rows(&format!("{feed}{deletion}"))[0], "x 1 0:05:00.000");
+}
+
+#[test]
 fn the_feed_says_which_verdicts_solve_and_which_cost() {
     let time = |id, solved, penalty| {
         let kind = ("judgement-types", json!({"id": id, "solved": solved, "penalty": penalty}));

@@ -48,6 +48,8 @@ fn sources_are_for_their_team_and_the_jury_and_runs_for_the_jury() {
         assert_eq!(judgement["max_run_time"] == 0.5, audience == Jury);
         assert_eq!(game.objects(audience, 9).get(Kind::Runs, "1-2").is_some(), audience == Jury);
     }
+    game.submission(1).language = Some("cpp".into());
+    assert_eq!(column(&game.list(Jury, Kind::Submissions), "entry_point"), json!([null]));
 }
 
 #[test]
