@@ -18,6 +18,7 @@ mod plain;
 mod policy;
 mod polygon;
 mod results;
+mod statement;
 mod submission;
 mod tree;
 mod yaml;

@@ -26,6 +26,8 @@ pub struct Loaded {
     /// Its folder or zip, as the user named it and without links.
     label: PathBuf,
     real: PathBuf,
+    /// Where its files lie, which for a zip is in scratch.
+    pub(crate) folder: PathBuf,
     unanswered: BTreeMap<FileId, Unanswered>,
 }
 
@@ -143,7 +145,15 @@ fn read_as(path: &Path, label: &Path, scratch: &Path) -> Result<Loaded> {
     })?;
     let Tree { files, unanswered, warnings, .. } = tree;
     package.pending.answers = unanswered.keys().copied().collect();
-    Ok(Loaded { package, files, warnings, label: label.into(), real, unanswered })
+    Ok(Loaded {
+        package,
+        files,
+        warnings,
+        label: label.into(),
+        real,
+        folder: root.real(),
+        unanswered,
+    })
 }
 
 /// `scratch` is an empty folder.

@@ -84,6 +84,11 @@ impl Constants {
         Self(all)
     }
 
+    pub fn into_values(self) -> BTreeMap<String, String> {
+        let name = |name: Vec<u8>| String::from_utf8_lossy(&name).into_owned();
+        self.0.into_iter().map(|(key, value)| (name(key), value)).collect()
+    }
+
     /// `text`, which is that of `file`, with the constants filled in. None if it has none of them.
     fn fill(&self, text: &[u8], file: &Entry) -> Result<Option<Vec<u8>>> {
         let (mut filled, mut copied) = (Vec::new(), 0);

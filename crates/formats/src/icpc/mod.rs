@@ -15,6 +15,8 @@ mod scoring;
 mod statement;
 mod token_flags;
 
+use std::collections::BTreeMap;
+
 use assize_model::{Aggregation, Definition, Group, Jury, JurySubmission, Package};
 
 pub(crate) use self::beside::Beside;
@@ -106,6 +108,13 @@ pub(crate) fn read(tree: &mut Tree, root: &Entry, listing: &Listing) -> Result<P
         outputs: data.outputs,
     };
     Ok(Package { definition, timing, jury, ..Package::default() })
+}
+
+/// The constants of the package in `root`, for its statement.
+pub(crate) fn constants(root: &Entry) -> Result<BTreeMap<String, String>> {
+    let mut tree = Tree::default();
+    let metadata = tree.list(root)?.get(NAME).map(|file| Metadata::read(&mut tree, file));
+    Ok(metadata.transpose()?.unwrap_or_default().constants.into_values())
 }
 
 /// The jury's submissions in a folder that is no package, but has them as a legacy package does.

@@ -7,7 +7,7 @@ use assize_model::{Check, FileId, Generation, InputArgs, Limits, Pending, Resour
 
 use super::{OUTPUT_LIMIT, Reader, xml};
 use crate::Result;
-use crate::tree::Unanswered;
+use crate::tree::{Entry, Unanswered};
 
 impl Reader<'_> {
     /// The tests in their order, as yet without points.
@@ -48,15 +48,9 @@ impl Reader<'_> {
         Ok((tests, pending))
     }
 
-    /// Fills in a pattern such as `tests/%02d`.
     fn path(&self, pattern: &str, number: usize) -> Result<String> {
-        let filled = pattern.split_once('%').and_then(|(before, rest)| {
-            let (width, after) = rest.split_once('d')?;
-            let width = if width.is_empty() { 0 } else { usize::from(width.parse::<u8>().ok()?) };
-            Some(format!("{before}{number:0width$}{after}"))
-        });
         let remedy = "write it like tests/%02d";
-        filled.ok_or_else(|| {
+        fill(pattern, number).ok_or_else(|| {
             self.file.fault_at(
                 "-path-pattern",
                 format!("{pattern:?} is not a pattern for paths"),
@@ -115,4 +109,23 @@ impl Reader<'_> {
         });
         Ok(input)
     }
+}
+
+/// The names of the tests that `file`, a `problem.xml`, marks as samples.
+pub(crate) fn sample_names(file: &Entry) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for set in xml::read(file)?.judging.testset.iter().filter(|set| set.name == "tests") {
+        let numbered = set.tests.all.iter().zip(1..);
+        let samples = numbered.filter(|(test, _)| test.sample.as_deref() == Some("true"));
+        names.extend(samples.filter_map(|(_, number)| fill(&set.input_path_pattern, number)));
+    }
+    Ok(names)
+}
+
+/// Fills in a pattern such as `tests/%02d`.
+fn fill(pattern: &str, number: usize) -> Option<String> {
+    let (before, rest) = pattern.split_once('%')?;
+    let (width, after) = rest.split_once('d')?;
+    let width = if width.is_empty() { 0 } else { usize::from(width.parse::<u8>().ok()?) };
+    Some(format!("{before}{number:0width$}{after}"))
 }

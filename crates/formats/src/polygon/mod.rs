@@ -11,6 +11,7 @@ use assize_model::{
     JurySubmission, Limits, NamedFiles, Package, Program, Protocol, Seconds, Timing, Validator,
 };
 
+pub(crate) use self::cases::sample_names;
 use crate::tree::{Entry, Tree};
 use crate::{Result, named_files};
 

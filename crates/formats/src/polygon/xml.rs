@@ -1,4 +1,4 @@
-//! The parts of `problem.xml` that bear on judging.
+//! The parts of `problem.xml` that bear on judging and on samples.
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -77,6 +77,8 @@ pub(super) struct Test {
     pub group: Option<String>,
     #[serde(rename = "@points")]
     pub points: Option<f64>,
+    #[serde(rename = "@sample")]
+    pub sample: Option<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]
