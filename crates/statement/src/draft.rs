@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use crate::figure::Figure;
 use crate::{Folder, Problem, Source, Statement, Unavailable};
 
 /// Of one file of text. The longest real statements have a twentieth of this.
 const LARGEST_TEXT: usize = 512 << 10;
+const PATIENCE: Duration = Duration::from_secs(30);
 const MOST_READS: usize = 5000;
 const MOST_BYTES_READ: usize = 256 << 20;
 
@@ -23,9 +25,14 @@ pub(crate) struct Draft<'a> {
     pub problem: &'a Problem,
     pub path: Rc<str>,
     pub source: Rc<str>,
+    pub language: &'a str,
     pub title: Option<String>,
     /// By the names that the text has for them. None stands for one that has been reported.
     pub figures: HashMap<String, Option<Figure>>,
+    /// Where else figures are looked for, relative to the statement.
+    pub figure_folders: Vec<String>,
+    /// When the time for colouring code and converting figures is up.
+    pub deadline: Instant,
     folder: &'a dyn Folder,
     reads: usize,
     bytes_read: usize,
@@ -44,6 +51,9 @@ impl<'a> Draft<'a> {
             problem,
             path: source.path.into(),
             source: "".into(),
+            language: source.language,
+            figure_folders: Vec::new(),
+            deadline: Instant::now() + PATIENCE,
             title: None,
             figures: HashMap::new(),
             folder,
@@ -102,9 +112,13 @@ impl<'a> Draft<'a> {
             self.statement.note(path, None, &message);
             text.truncate(text.floor_char_boundary(LARGEST_TEXT));
         }
-        let is_noise = |c| matches!(c, '\0' | '\u{feff}' | '\u{fdd0}'..='\u{fdef}');
         text.replace("\r\n", "\n").replace('\r', "\n").replace(is_noise, "")
     }
+}
+
+/// Whether it says nothing, or is kept for our own markers.
+pub(crate) fn is_noise(c: char) -> bool {
+    matches!(c, '\0' | '\u{feff}' | '\u{fdd0}'..='\u{fdef}')
 }
 
 /// The path in the package of what the file at `origin` calls `name`.

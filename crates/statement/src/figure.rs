@@ -1,13 +1,17 @@
 //! Finding a figure, and bringing it into a form that browsers show.
 
 use crate::draft::{Draft, Place};
+use crate::pdf;
 
 /// What a name without an extension may stand for, with what browsers show as it is first.
 const EXTENSIONS: &[&str] = &["svg", "png", "jpg", "jpeg", "pdf", "PNG", "JPG", "gif", "webp"];
+const SVG: &str = "image/svg+xml";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Figure {
     pub key: String,
+    /// In points, of which a bitmap's pixel is taken to be one.
+    pub width: Option<f32>,
 }
 
 impl Draft<'_> {
@@ -33,14 +37,28 @@ impl Draft<'_> {
         let mut names: Vec<_> = completed.chain([format!("{stem}.eps")]).collect();
         let is_complete = EXTENSIONS.iter().any(|known| name.rsplit('.').next() == Some(known));
         names.insert(if is_complete { 0 } else { names.len() }, name.to_owned());
+        let elsewhere = self
+            .figure_folders
+            .iter()
+            .flat_map(|folder| names.iter().map(move |name| format!("{folder}/{name}")));
+        let names: Vec<_> = names.iter().cloned().chain(elsewhere).collect();
 
         let (path, contents) = self.read(&names)?;
+        if is_pdf(&contents) {
+            let (svg, width) = pdf::first_page(contents, self.deadline)?;
+            let name = format!("{}.svg", path.trim_end_matches(".pdf"));
+            let key = self.statement.store(&path, &name, SVG, svg.into_bytes());
+            return Ok(key.map(|key| Figure { key, width: Some(width) }));
+        }
+        let width = imagesize::blob_size(&contents).ok().map(|size| size.width as f32);
         let mime = match bitmap_type(&contents) {
             Some(mime) => mime,
-            None if is_svg(&contents) => "image/svg+xml",
-            None => return Err("is of a kind that cannot be shown; use PNG, JPEG or SVG".into()),
+            None if is_svg(&contents) => SVG,
+            None => {
+                return Err("is of a kind that cannot be shown; use PNG, JPEG, SVG or PDF".into());
+            }
         };
-        Ok(self.statement.store(&path, &path, mime, contents).map(|key| Figure { key }))
+        Ok(self.statement.store(&path, &path, mime, contents).map(|key| Figure { key, width }))
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use syntect::easy::ScopeRangeIterator;
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
 
+use crate::draft::Draft;
 use crate::html::escape;
 
 const LARGEST: usize = 256 << 10;
@@ -37,9 +38,12 @@ pub fn highlight(source: &str, file_name: &str) -> Vec<String> {
     lines(source, file_name.rsplit('.').next().unwrap_or_default())
 }
 
-/// A block of code in a statement. `language` is a name or an extension.
-pub(crate) fn listing(code: &str, language: &str) -> String {
-    format!("<pre><code>{}</code></pre>", lines(code, language).join("\n"))
+impl Draft<'_> {
+    /// A block of code. `language` is a name or an extension.
+    pub fn listing(&self, code: &str, language: &str) -> String {
+        let language = if Instant::now() < self.deadline { language } else { "" };
+        format!("<pre><code>{}</code></pre>", lines(code, language).join("\n"))
+    }
 }
 
 fn lines(source: &str, language: &str) -> Vec<String> {

@@ -6,7 +6,7 @@ use pulldown_cmark::{Alignment, CodeBlockKind, Event, HeadingLevel, Options, Par
 
 use crate::draft::{Draft, Place};
 use crate::html::{self, escape};
-use crate::{formula, highlight};
+use crate::latex::Latex;
 
 const LARGEST_FILLED: usize = 1 << 20;
 const OPTIONS: Options = Options::ENABLE_TABLES
@@ -17,7 +17,7 @@ const OPTIONS: Options = Options::ENABLE_TABLES
 pub(crate) fn render(text: &str, draft: &mut Draft<'_>) -> String {
     let text = fill_constants(text, draft);
     let line_ends: Vec<_> = text.match_indices('\n').map(|(end, _)| end).collect();
-    let mut events = Vec::new();
+    let (mut events, mut formulas) = (Vec::new(), Latex::default());
     for (event, span) in Parser::new_ext(&text, OPTIONS).into_offset_iter() {
         let is_display = matches!(event, Event::DisplayMath(_));
         let (Event::InlineMath(latex) | Event::DisplayMath(latex)) = &event else {
@@ -25,17 +25,14 @@ pub(crate) fn render(text: &str, draft: &mut Draft<'_>) -> String {
             continue;
         };
         let line = Some(line_ends.partition_point(|&end| end < span.start) + 1);
-        let mathml = formula::to_mathml(latex, is_display).unwrap_or_else(|reason| {
-            let place = Place { file: draft.path.clone(), line };
-            draft.note(&place, &format!("a formula is shown as it is written, since {reason}"));
-            html::missing(latex)
-        });
+        let place = Place { file: draft.path.clone(), line };
+        let mathml = formulas.formula(latex, is_display, &place, draft);
         events.push(Event::InlineHtml(mathml.into()));
     }
 
     let (mut rest, mut writer) = (without_title(&events, &draft.problem.name), Writer::default());
     while !rest.is_empty() {
-        rest = &rest[writer.write(rest)..];
+        rest = &rest[writer.write(rest, draft)..];
     }
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, writer.events.into_iter());
@@ -43,15 +40,20 @@ pub(crate) fn render(text: &str, draft: &mut Draft<'_>) -> String {
 }
 
 fn fill_constants(text: &str, draft: &mut Draft<'_>) -> String {
-    let (mut filled, mut rest) = (String::new(), text);
+    let (mut filled, mut rest, mut samples_placed) = (String::new(), text, 0);
     while let Some(start) = rest.find("{{") {
         filled.push_str(&rest[..start]);
         rest = &rest[start..];
         let is_name = |c: char| c.is_ascii_alphanumeric() || "_.".contains(c);
         let name = rest[2..].split(|c| !is_name(c)).next().unwrap_or_default();
+        let mark;
         let value = match name {
-            // The page shows all samples after the text.
-            "nextsample" | "remainingsamples" => Some(""),
+            "nextsample" => {
+                samples_placed += 1;
+                mark = format!("\n\n{}\n\n", html::sample_mark(samples_placed));
+                Some(mark.as_str())
+            }
+            "remainingsamples" => Some(""),
             _ => draft.problem.constants.get(name).map(String::as_str),
         };
         let (value, length) = match value.filter(|_| rest[2 + name.len()..].starts_with("}}")) {
@@ -94,7 +96,7 @@ struct Writer<'e> {
 
 impl<'e> Writer<'e> {
     /// Takes the first of `events`, and any that belong to it. Says how many that was.
-    fn write(&mut self, events: &[Event<'e>]) -> usize {
+    fn write(&mut self, events: &[Event<'e>], draft: &Draft<'_>) -> usize {
         let (html, taken) = match events {
             [Event::Start(Tag::CodeBlock(kind)), rest @ ..] => {
                 let lines = rest.iter().map_while(text_of);
@@ -103,7 +105,7 @@ impl<'e> Writer<'e> {
                     CodeBlockKind::Indented => None,
                 };
                 let code: String = lines.clone().collect();
-                (highlight::listing(&code, language.unwrap_or_default()), lines.count() + 2)
+                (draft.listing(&code, language.unwrap_or_default()), lines.count() + 2)
             }
             // Packages credit a picture in the text of an image that stands alone.
             [

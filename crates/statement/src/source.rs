@@ -24,6 +24,8 @@ pub struct Source<'a> {
 pub enum Markup {
     /// CommonMark, with tables, footnotes and mathematics.
     Markdown,
+    /// The body of a document, for problemtools, BAPCtools or olymp.sty, or a whole one.
+    Latex,
     /// A page, or a part of one.
     Html,
     /// Text that is shown as it is.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::draft::Draft;
+use crate::latex::Latex;
 use crate::{Folder, Markup, Problem, Sample, Source, html, markdown};
 
 const MOST_NOTES: usize = 200;
@@ -78,6 +79,7 @@ impl Statement {
         let text = draft.source.clone();
         let untrusted = match source.markup {
             Markup::Markdown => markdown::render(&text, &mut draft),
+            Markup::Latex => Latex::default().document(&text, &mut draft),
             Markup::Html => text.to_string(),
             Markup::Plain => format!("<pre class=\"st-plain\">{}</pre>", html::escape(&text)),
         };
@@ -113,7 +115,11 @@ impl Statement {
             MOST_NOTES => "there are more notes than these; mend these to see them".to_owned(),
             _ => return,
         };
-        if !self.notes.iter().any(|note| note.file == file && note.message == message) {
+        if !self
+            .notes
+            .iter()
+            .any(|note| (note.file.as_str(), note.line, &note.message) == (file, line, &message))
+        {
             self.notes.push(Note { file: file.to_owned(), line, message });
         }
     }

@@ -13,8 +13,12 @@ use crate::{Loaded, extras, icpc};
 const FOLDERS: &[&str] = &["statement", "problem_statement"];
 const ATTACHMENTS: &str = "attachments";
 /// Where a language has several, the first is shown.
-const MARKUPS: &[(&str, Markup)] =
-    &[("md", Markup::Markdown), ("html", Markup::Html), ("txt", Markup::Plain)];
+const MARKUPS: &[(&str, Markup)] = &[
+    ("md", Markup::Markdown),
+    ("tex", Markup::Latex),
+    ("html", Markup::Html),
+    ("txt", Markup::Plain),
+];
 /// That of a file whose name gives none.
 const DEFAULT_LANGUAGE: &str = "en";
 

@@ -1,6 +1,7 @@
 //! Polygon's statements, which have a folder for each language, and their examples.
 
 use assize_model::decode_text;
+use assize_statement::{Markup, Source};
 
 use super::Gatherer;
 use crate::polygon;
@@ -13,6 +14,16 @@ const CODES: &str = "arabic:ar armenian:hy azerbaijani:az belarusian:be bengali:
     slovene:sl spanish:es swedish:sv tajik:tg thai:th turkish:tr turkmen:tk ukrainian:uk uzbek:uz
     vietnamese:vi";
 
+/// The files in which Polygon keeps the parts of a text, and their headings.
+const SECTIONS: &[(&str, &str)] = &[
+    ("legend", ""),
+    ("input", "\\InputFile"),
+    ("output", "\\OutputFile"),
+    ("interaction", "\\Interaction"),
+    ("scoring", "\\Scoring"),
+    ("notes", "\\Note"),
+];
+
 impl Gatherer<'_> {
     pub(super) fn polygon(&mut self) {
         let mut folders = Vec::new();
@@ -20,7 +31,10 @@ impl Gatherer<'_> {
             let mut languages = self.public.names_in(parent);
             languages.sort_by_key(|language| language != "english");
             for language in languages {
-                folders.push(format!("{parent}/{language}"));
+                let folder = format!("{parent}/{language}");
+                self.text(&format!("{folder}/problem.tex"), code(&language), Markup::Latex);
+                self.sections_in(&folder, code(&language));
+                folders.push(folder);
             }
         }
         for language in self.public.names_in("statements/.pdf") {
@@ -29,6 +43,23 @@ impl Gatherer<'_> {
         if !folders.iter().any(|folder| self.examples_in(folder)) {
             self.marked_tests();
         }
+    }
+
+    /// A package need not have the whole text, and then it is put together as Polygon would.
+    fn sections_in(&mut self, folder: &str, language: &str) {
+        let has = |name: &str| self.public.name_in(folder, &format!("{name}.tex")).is_some();
+        let present = SECTIONS.iter().filter(|(name, _)| has(name));
+        let body: Vec<_> =
+            present.map(|(name, start)| format!("{start}\\input{{{name}}}\\par")).collect();
+        if body.is_empty() {
+            return;
+        }
+        let (name, body) = (if has("name") { "\\input{name}" } else { "" }, body.concat());
+        let text = format!("\\begin{{problem}}{{{name}}}{{}}{{}}{{}}{{}}{body}\\end{{problem}}");
+        let path = format!("{folder}/legend.tex");
+        let source =
+            Source { path: &path, language, markup: Markup::Latex, contents: text.as_bytes() };
+        self.statement.add_text(&source, &self.problem, &self.public);
     }
 
     /// These are what the author wants shown, which for an interactive problem is not the test.

@@ -3,12 +3,13 @@
 //! `tidy` makes it useful and accessible, and reports what will be lost. Safety rests on `sanitise`
 //! alone, which comes after it.
 
-mod colour;
+pub(crate) mod colour;
 mod sanitise;
 mod tags;
 mod tidy;
 
-use crate::draft::Draft;
+use self::tags::{Piece, Pieces};
+use crate::draft::{Draft, is_noise};
 
 /// Stands for the address of a statement's files. Unicode keeps it free for such uses.
 pub(crate) const FILES: char = '\u{fdd0}';
@@ -39,6 +40,22 @@ fn unescape(html: &str) -> String {
         [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#39;", "'"), ("&#x27;", "'")];
     let text = entities.iter().fold(html.to_owned(), |text, (entity, c)| text.replace(entity, c));
     text.replace("&amp;", "&")
+}
+
+/// The words in HTML of our own making, on one line.
+pub(crate) fn plain(html: &str) -> String {
+    let texts = Pieces(html).filter_map(|piece| match piece {
+        Piece::Text(text) => Some(text),
+        Piece::Open(tag) if tag.name == "br" => Some(" "),
+        _ => None,
+    });
+    let text = unescape(&texts.collect::<String>().replace("&nbsp;", " ")).replace(is_noise, "");
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Stands where the author wants a sample, so that what is said of it can be told from the rest.
+pub(crate) fn sample_mark(number: usize) -> String {
+    format!("<p class=\"st-sample\">Sample {number}</p>")
 }
 
 /// The mark that tells a reader that something should have been here.
