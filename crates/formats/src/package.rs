@@ -25,7 +25,7 @@ pub struct Loaded {
     pub warnings: Vec<Diagnostic>,
     /// Its folder or zip, as the user named it and without links.
     label: PathBuf,
-    real: PathBuf,
+    pub(crate) real: PathBuf,
     /// Where its files lie, which for a zip is in scratch.
     pub(crate) folder: PathBuf,
     unanswered: BTreeMap<FileId, Unanswered>,

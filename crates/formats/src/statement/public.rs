@@ -115,6 +115,15 @@ impl<'a> Public<'a> {
         }
     }
 
+    /// DOMjudge's `problem.pdf` is a link out of its package. Only a folder may have one, as a zip
+    /// may be a stranger's.
+    fn is_linked_pdf(&self, path: &str, real: &Path) -> bool {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let is_pdf = language_and_extension(name).is_some_and(|(_, extension)| extension == "pdf")
+            && real.extension().is_some_and(|extension| extension == "pdf");
+        is_pdf && self.loaded.real == self.loaded.folder && !real.starts_with(&self.loaded.folder)
+    }
+
     /// A header or a driver may be both built with submissions and given to their authors.
     fn is_handed_out(&self, id: FileId, path: &Path) -> bool {
         let included = self.loaded.package.definition.included.values();
@@ -132,7 +141,7 @@ impl Folder for Public<'_> {
             return Err(refused(
                 "is a link that leads nowhere; replace it with a copy of its file",
             ));
-        } else if !self.allows(&file.real()) {
+        } else if !self.allows(&file.real()) && !self.is_linked_pdf(path, &file.real()) {
             return Err(refused(
                 "may be secret, and is withheld; if it is not, put a copy in the statement's \
                  folder or in attachments/, and do not name it like a solution",

@@ -12,6 +12,8 @@ use crate::draft::{Draft, Place};
 const DEEPEST: usize = 120;
 const LARGEST: usize = 4 << 20;
 const LONGEST_ADDRESS: usize = 2000;
+/// Browsers break a line beside any formula, even before these or after a bracket.
+const CLOSING: [char; 5] = [')', ',', '.', ':', ';'];
 const VOID: &[&str] = &["br", "hr", "img"];
 /// A parser copies these, with their attributes, into each block that they are left open around.
 const FORMATTING: &[&str] = &["b", "code", "em", "i", "s", "small", "strong", "u"];
@@ -37,7 +39,7 @@ pub(super) fn tidy(html: &str, draft: &mut Draft<'_>) -> String {
     let mut pieces = Pieces(html);
     while let Some(piece) = pieces.next() {
         match piece {
-            Piece::Text(text) => tidier.html.push_str(text),
+            Piece::Text(text) => tidier.text(text),
             Piece::Open(tag) => tidier.start(tag, &mut pieces),
             Piece::Close(name) => tidier.end(&name),
         }
@@ -55,6 +57,16 @@ pub(super) fn tidy(html: &str, draft: &mut Draft<'_>) -> String {
 }
 
 impl Tidier<'_, '_> {
+    fn text(&mut self, text: &str) {
+        let rest = text.trim_start_matches(CLOSING);
+        if self.html.ends_with("</math></span>") {
+            let inside = self.html.len() - "</span>".len();
+            self.html.insert_str(inside, &text[..text.len() - rest.len()]);
+            return self.html.push_str(rest);
+        }
+        self.html.push_str(text);
+    }
+
     fn start(&mut self, mut tag: Tag, rest: &mut Pieces<'_>) {
         let name = tag.name.clone();
         self.close_implied_by(&name);
@@ -72,6 +84,12 @@ impl Tidier<'_, '_> {
             "table" => (before, after) = ("<div class=\"st-scroll\" tabindex=\"0\">", "</div>"),
             "math" if tag.get("display") == Some("block") => {
                 (before, after) = ("<span class=\"st-scroll\" tabindex=\"0\">", "</span>");
+            }
+            "math" => {
+                let has_bracket = self.html.ends_with('(');
+                self.html.truncate(self.html.len() - usize::from(has_bracket));
+                self.html.push_str("<span class=\"st-together\">");
+                (before, after) = (if has_bracket { "(" } else { "" }, "</span>");
             }
             _ => {}
         }

@@ -37,6 +37,8 @@ const TEXT_COMMANDS: &[&str] = &[
     "eqref",
     "textsuperscript",
 ];
+/// What stands between its arguments, and the command that does the same before them.
+const INFIXES: &str = "over:frac choose:binom";
 /// The library would expand these without any bound.
 const DEFINITIONS: &[&str] =
     &["def", "let", "futurelet", "newcommand", "renewcommand", "providecommand"];
@@ -51,6 +53,8 @@ thread_local! {
 struct Reduced {
     latex: String,
     texts: Vec<String>,
+    /// Where each open group starts in `latex`, and whether `\over` has made it two arguments.
+    groups: Vec<(usize, bool)>,
     /// That of the current line.
     number: Option<String>,
 }
@@ -133,8 +137,17 @@ impl Renderer<'_, '_> {
 
     fn reduce(&mut self, tokens: Vec<Token>) -> Result<Reduced, String> {
         let (mut input, mut reduced) = (Stream::new(tokens, &self.input.fuel), Reduced::default());
+        reduced.groups.push((0, false));
         while let Some(token) = input.next() {
             match &token.kind {
+                Kind::Open => {
+                    reduced.latex.push('{');
+                    reduced.groups.push((reduced.latex.len(), false));
+                }
+                Kind::Close => {
+                    reduced.end_group();
+                    reduced.latex.push('}');
+                }
                 Kind::Command(name) => {
                     self.reduce_command(name, &token, &mut input, &mut reduced)?
                 }
@@ -158,7 +171,9 @@ impl Renderer<'_, '_> {
                 }
                 _ => reduced.latex += &token::source(&[token]),
             }
+            formula::check_length(&reduced.latex)?;
         }
+        reduced.end_group();
         reduced.end_line();
         Ok(reduced)
     }
@@ -184,6 +199,8 @@ impl Renderer<'_, '_> {
             call.extend(argument.into_iter().chain([token.with(Kind::Close)]));
             let html = self.fragment(call, Style::default()).html;
             reduced.push_text(format!("{before}{html}{after}"));
+        } else if let Some(command) = look_up(INFIXES, name) {
+            reduced.split_group(command);
         } else if name == "label" {
             // Only an equation that has a label needs a number.
             let count = self.references.count("equation");
@@ -211,7 +228,22 @@ impl Renderer<'_, '_> {
 impl Reduced {
     fn push_text(&mut self, html: String) {
         self.latex += &format!("{{\\text{{{}}}}}", slot(self.texts.len()));
-        self.texts.push(html);
+        // A browser would put each child of the element on a line of its own.
+        self.texts.push(format!("<span class=\"st-together\">{html}</span>"));
+    }
+
+    fn split_group(&mut self, command: &str) {
+        if let Some((start, is_split @ false)) = self.groups.last_mut() {
+            *is_split = true;
+            self.latex.insert_str(*start, &format!("\\{command}{{"));
+            self.latex += "}{";
+        }
+    }
+
+    fn end_group(&mut self) {
+        if let Some((_, true)) = self.groups.pop() {
+            self.latex.push('}');
+        }
     }
 
     /// A label may stand anywhere in its line, and its number goes at the end.

@@ -50,6 +50,7 @@ pub(super) struct Renderer<'a, 'd> {
     float: Float,
     /// The colour that the current cell has asked for.
     shade: Option<&'static str>,
+    /// Whether a quotation was opened in a typewriter's font, and is yet to be closed.
     is_in_quotes: bool,
     is_polygon: bool,
     samples_placed: usize,

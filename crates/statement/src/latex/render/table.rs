@@ -153,14 +153,21 @@ fn is_blank(token: &Token) -> bool {
     matches!(token.kind, Kind::Space | Kind::Paragraph)
 }
 
-/// LaTeX has no word for a head. It is a first row that is bold, or that alone is ruled off.
+/// LaTeX has no word for a head. It is a first row that is bold, or is ruled off and either
+/// has only words or is the only one to be so.
 fn has_head(rows: &[Row]) -> bool {
     let [first, second, rest @ ..] = rows else { return false };
     let is_bold = |cell: &Vec<Token>| {
         cell.iter().all(is_blank)
             || cell.iter().any(|it| matches!(it.command(), Some("textbf" | "bf" | "bfseries")))
     };
-    first.cells.iter().all(is_bold) || second.has_rule && rest.iter().any(|row| !row.has_rule)
+    let is_words = |cell: &Vec<Token>| {
+        let letters =
+            cell.iter().filter(|it| matches!(it.kind, Kind::Char(c) if c.is_alphabetic()));
+        letters.count() > 1 && cell.iter().all(|it| !matches!(it.kind, Kind::Char('$' | '0'..='9')))
+    };
+    let stands_out = first.cells.iter().all(is_words) || rest.iter().any(|row| !row.has_rule);
+    first.cells.iter().all(is_bold) || second.has_rule && stands_out
 }
 
 fn columns(layout: Vec<Token>, fuel: &Fuel, depth: usize) -> Vec<Column> {

@@ -19,7 +19,7 @@ impl Renderer<'_, '_> {
             match c {
                 '~' => '\u{a0}',
                 '`' => {
-                    self.is_in_quotes = true;
+                    self.is_in_quotes = !is_prose;
                     if input.eat_char('`') { '“' } else { '‘' }
                 }
                 '\'' if std::mem::take(&mut self.is_in_quotes) || is_prose => {
