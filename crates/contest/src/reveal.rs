@@ -1,10 +1,10 @@
 //! The closing ceremony: from the frozen scoreboard to the final one, a cell at a time.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use jiff::Timestamp;
 
-use crate::standings::{fill, order};
+use crate::standings::{fill, order, ranked};
 use crate::{Audience, Record, Row, Standings, Status};
 
 /// A whole ceremony. It holds the frozen results, so it is the jury's until the thaw.
@@ -23,7 +23,7 @@ pub struct Step {
     pub team: i64,
     /// Its problem's index.
     pub problem: usize,
-    /// The team's row afterwards. The ranks of the rows that it passes are the caller's to change.
+    /// The team's row afterwards.
     pub row: Row,
     /// That row's new index.
     pub place: usize,
@@ -63,5 +63,17 @@ impl Record {
             lines.insert(place, (line, covered));
         }
         Reveal { start, steps }
+    }
+
+    /// The scoreboard after the first `count` steps of its reveal.
+    pub fn revealed(&self, reveal: &Reveal, count: usize) -> Standings {
+        let turned = reveal.steps.iter().take(count).map(|step| &step.row);
+        let rows: HashMap<_, _> =
+            reveal.start.rows.iter().chain(turned).map(|row| (row.team, row)).collect();
+        ranked(
+            &self.view(Audience::Public, Timestamp::MAX),
+            rows.into_values().cloned(),
+            self.contest.medals,
+        )
     }
 }

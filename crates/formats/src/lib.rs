@@ -33,8 +33,9 @@ pub use disk::DiskFiles;
 pub use package::{Loaded, read_package, read_package_for_answers, read_uploaded_package};
 pub use policy::{PolicyFile, policy_toml, read_policy};
 pub use results::{
-    GradebookRow, UNPROTECTED, feedback_text, gradebook_csv, gradescope_json, gradescope_refusal,
-    judgement_json, passwords_csv, standings_csv, test_json, verification_json,
+    GradebookRow, UNPROTECTED, feedback_text, figures, gradebook_csv, gradescope_json,
+    gradescope_refusal, grid, judgement_json, passwords_csv, standings_csv, test_json,
+    verification_json,
 };
 pub use submission::{read_submission, read_upload};
 

@@ -26,6 +26,8 @@ pub struct Outcome {
     pub exit_code: Option<i32>,
     /// The signal that ended it, if one did.
     pub signal: Option<i32>,
+    /// The beginning of its standard output, unless it was accepted or talked to an interactor.
+    pub stdout: String,
     /// The beginning and end of its standard error, unless it was accepted.
     pub stderr: String,
     /// What a suite's test has measured, for a leaderboard.
@@ -55,6 +57,7 @@ impl Outcome {
             memory: Bytes(0),
             exit_code: None,
             signal: None,
+            stdout: String::new(),
             stderr: String::new(),
             leaderboard: None,
         }

@@ -48,7 +48,7 @@ pub use scoring::{
 };
 pub use suite::{Framework, Habits, Suite, UnitTest};
 pub use tally::{Examiner, Extent};
-pub use text::{decode_text, printable};
+pub use text::{decode_text, excerpt, printable};
 pub use toml_file::parse_toml;
 pub use units::{Bytes, Seconds};
 pub use upload::{Ran, RunBuild, RunReport, RunRequest, Upload};

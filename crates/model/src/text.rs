@@ -23,6 +23,11 @@ pub fn printable(bytes: &[u8]) -> String {
     text
 }
 
+/// The [`printable`] beginning of a text. If there `is_more`, an ellipsis says so.
+pub fn excerpt(beginning: &[u8], is_more: bool) -> String {
+    printable(beginning).replace("\\r\n", "\n") + if is_more { "…" } else { "" }
+}
+
 /// Undoes what editors do to a text file: it drops a byte-order mark, and turns UTF-16 that has one
 /// into UTF-8. Other bytes stay as they are.
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, [u8]> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::{Bytes, Verdict};
+use crate::{Bytes, Outcome, Verdict};
 
 const MOST_FILES: usize = 1000;
 const LONGEST_PATH: usize = 512;
@@ -121,4 +121,20 @@ pub struct Ran {
     pub exit_code: Option<i32>,
     /// The signal that ended it, if one did.
     pub signal: Option<i32>,
+}
+
+impl From<&Outcome> for Ran {
+    fn from(outcome: &Outcome) -> Self {
+        let Outcome { verdict, cpu_time, wall_time, memory, exit_code, signal, .. } = *outcome;
+        Self {
+            failure: (verdict != Verdict::AC).then(|| (verdict, outcome.message.clone())),
+            stdout: ByteBuf::from(&*outcome.stdout),
+            stderr: ByteBuf::from(&*outcome.stderr),
+            cpu_time,
+            wall_time,
+            memory,
+            exit_code,
+            signal,
+        }
+    }
 }

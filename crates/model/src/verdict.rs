@@ -28,6 +28,12 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// From the best to the gravest.
+    pub const ALL: [Self; 9] = {
+        use Verdict::*;
+        [AC, WA, OLE, TLE, MLE, RTE, SV, CE, JE]
+    };
+
     /// The verdict in words.
     pub fn title(self) -> &'static str {
         match self {
@@ -45,8 +51,7 @@ impl Verdict {
 
     /// Its rank among failures, as the ICPC's default grader has it.
     pub(crate) fn gravity(self) -> usize {
-        use Verdict::*;
-        [AC, WA, OLE, TLE, MLE, RTE, SV, CE, JE].iter().take_while(|&&other| other != self).count()
+        Self::ALL.iter().take_while(|&&other| other != self).count()
     }
 
     /// Whether it bears out a jury's label. Juries know fewer verdicts than we do: to them, running
@@ -61,5 +66,16 @@ impl Verdict {
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{self:?}"))
+    }
+}
+
+impl std::str::FromStr for Verdict {
+    type Err = &'static str;
+
+    fn from_str(id: &str) -> Result<Self, Self::Err> {
+        Self::ALL
+            .into_iter()
+            .find(|verdict| verdict.to_string() == id)
+            .ok_or("expected a verdict, such as AC")
     }
 }

@@ -28,6 +28,13 @@ pub struct Viewer(pub Visibility);
 impl Viewer {
     /// They see everything.
     pub const STAFF: Self = Self(Visibility::Hidden);
+    /// They see what is told at once.
+    pub const PARTICIPANT: Self = Self(Visibility::Visible);
+
+    /// The tests that they are told of.
+    pub fn tests(self, problem: &Definition) -> Vec<&Test> {
+        problem.root.tests().into_iter().filter(|test| self.sees(test)).collect()
+    }
 
     /// Whether they are told of this test.
     pub fn sees(self, test: &Test) -> bool {

@@ -15,7 +15,7 @@ pub struct Fault {
 }
 
 /// A language that some worker has.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Language {
     /// As in CLICS.
     pub id: String,
@@ -25,6 +25,10 @@ pub struct Language {
     pub version: Option<String>,
     /// The extensions of its source files.
     pub extensions: Vec<String>,
+    /// How a submission is compiled, if it is. Words in braces differ from one to the next.
+    pub build: Option<String>,
+    /// How it is run.
+    pub run: Option<String>,
 }
 
 /// A source file, with either `text` or `base64`.
@@ -59,9 +63,11 @@ impl File {
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewSubmission {
-    /// The problem's id.
+    /// The problem's id, or in a contest its label.
     #[schema(example = "sum")]
     pub problem: String,
+    /// The id of the contest that it is for. Without this it is practice.
+    pub contest: Option<String>,
     /// Its files.
     pub files: Vec<File>,
     /// Its language's id. By default that follows from the extensions.
@@ -91,6 +97,8 @@ pub struct Submission {
     pub account: String,
     /// Its problem's id.
     pub problem: String,
+    /// Its contest's id, unless it is practice.
+    pub contest: Option<String>,
     /// Its language's id, unless it is no program.
     pub language: Option<String>,
     /// When it was received.

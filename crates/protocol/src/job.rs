@@ -51,6 +51,8 @@ pub enum Task {
     Verify(BlobId, Edition),
     /// Judge a submission.
     Judge(Edition, Upload, Extent),
+    /// Try a program on a problem's visible tests. Each is reported as one run.
+    Try(Edition, Upload),
     /// Run a program on some inputs.
     Run(RunRequest),
 }

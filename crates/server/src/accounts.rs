@@ -1,35 +1,44 @@
-//! The rules for names, passwords and tokens, which the API and `assize admin` share.
+//! The rules for names, passwords and tokens, which the pages, the API and `assize admin` share.
+
+use std::net::IpAddr;
 
 use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use argon2::{Algorithm, Argon2, Params, Version};
-use assize_store::{Account, NewToken, Role, Store};
+use assize_store::{Account, NewToken, Role, Store, now};
+use axum::http::StatusCode;
 use tokio::sync::Semaphore;
 
+use crate::Server;
 use crate::fault::{Fault, Result};
+use crate::net::{Caller, Source};
 
 const SHORTEST_PASSWORD: usize = 8;
 const LONGEST_PASSWORD: usize = 256;
 const SHORTEST_TOKEN: usize = 16;
 /// One of OWASP's settings for Argon2id. The allocator gives a block of this size back at once.
 const HASH_MEMORY_KIB: u32 = 46 << 10;
+/// For passwords that we make up. Their 60 random bits need no slow hash, and thousands are made at once.
+const LIGHT_HASH_MEMORY_KIB: u32 = 1 << 10;
+const LOGIN_LASTS_MS: i64 = 14 * 24 * 60 * 60 * 1000;
 
 /// A flood of logins takes no more cores and memory than this many hashes do.
 static HASHERS: Semaphore = Semaphore::const_new(2);
 
 async fn with_argon2<T: Send + 'static>(
+    memory_kib: u32,
     work: impl FnOnce(Argon2<'static>) -> T + Send + 'static,
 ) -> Result<T> {
     let (turn, params) =
-        (HASHERS.acquire().await, Params::new(HASH_MEMORY_KIB, 1, 1, None).unwrap_or_default());
-    Ok(tokio::task::spawn_blocking(move || {
-        (work(Argon2::new(Algorithm::Argon2id, Version::V0x13, params)), drop(turn)).0
-    })
-    .await?)
+        (HASHERS.acquire().await, Params::new(memory_kib, 1, 1, None).unwrap_or_default());
+    let done = tokio::task::spawn_blocking(move || {
+        let _turn = turn;
+        work(Argon2::new(Algorithm::Argon2id, Version::V0x13, params))
+    });
+    Ok(done.await?)
 }
 
-/// Checks a new password, and hashes it.
-pub async fn hash_password(password: &str) -> Result<String> {
+pub(crate) fn check_password(password: &str) -> Result<()> {
     if !(SHORTEST_PASSWORD..=LONGEST_PASSWORD).contains(&password.chars().count()) {
         return Err(Fault::invalid(
             "password",
@@ -38,23 +47,46 @@ pub async fn hash_password(password: &str) -> Result<String> {
             ),
         ));
     }
-    let password = password.to_owned();
-    let hash = with_argon2(move |argon2| {
+    Ok(())
+}
+
+/// Checks a new password, and hashes it.
+pub async fn hash_password(password: &str) -> Result<String> {
+    check_password(password)?;
+    hash(password.to_owned(), HASH_MEMORY_KIB).await
+}
+
+/// A password that is easy to copy from paper, and its hash.
+pub(crate) async fn issue_password() -> Result<(String, String)> {
+    const LETTERS: &[u8; 32] = b"abcdefghijkmnpqrstuvwxyz23456789";
+    let random = blake3::hash(assize_store::secret().as_bytes());
+    let letter = |byte: &u8| char::from(LETTERS[usize::from(byte % 32)]);
+    let words: Vec<String> =
+        random.as_bytes().chunks(4).take(3).map(|word| word.iter().map(letter).collect()).collect();
+    let password = words.join("-");
+    Ok((password.clone(), hash(password, LIGHT_HASH_MEMORY_KIB).await?))
+}
+
+async fn hash(password: String, memory_kib: u32) -> Result<String> {
+    let hash = with_argon2(memory_kib, move |argon2| {
         argon2.hash_password(password.as_bytes()).map(|hash| hash.to_string())
     })
     .await?;
     Ok(hash.map_err(|error| std::io::Error::other(error.to_string()))?)
 }
 
-/// It takes as long where there is no account.
-pub(crate) async fn is_password(account: Option<&Account>, password: &str) -> Result<bool> {
+/// Where there is no account, it takes as long as for a password that somebody chose.
+async fn is_password(account: Option<&Account>, password: &str) -> Result<bool> {
     let (hash, password) = (
         account.and_then(|account| PasswordHash::new(&account.password_hash).ok()),
         password.to_owned(),
     );
-    with_argon2(move |argon2| match hash {
+    with_argon2(HASH_MEMORY_KIB, move |argon2| match hash {
         Some(hash) => argon2.verify_password(password.as_bytes(), &hash).is_ok(),
-        None => (drop(argon2.hash_password(password.as_bytes())), false).1,
+        None => {
+            _ = argon2.hash_password(password.as_bytes());
+            false
+        }
     })
     .await
 }
@@ -76,8 +108,7 @@ pub fn role(name: &str) -> Result<Role> {
     })
 }
 
-/// Makes an account.
-pub async fn add(store: &Store, name: &str, role: Role, password: &str) -> Result<Account> {
+pub(crate) fn check_name(name: &str) -> Result<()> {
     let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-@+".contains(c));
     if !is_plain || name.len() > 100 {
@@ -86,6 +117,12 @@ pub async fn add(store: &Store, name: &str, role: Role, password: &str) -> Resul
             "it has to be up to 100 letters, digits and . _ - @ +, from a letter or a digit",
         ));
     }
+    Ok(())
+}
+
+/// Makes an account.
+pub async fn add(store: &Store, name: &str, role: Role, password: &str) -> Result<Account> {
+    check_name(name)?;
     Ok(store.add_account(name, role, &hash_password(password).await?).await?)
 }
 
@@ -111,4 +148,65 @@ pub async fn set_up(
         token.map(|secret| NewToken { secret, name: "ASSIZE_ADMIN_TOKEN", ..NewToken::default() });
     Ok((store.add_first_account("admin", &hash, token).await? && password.is_none())
         .then_some(random))
+}
+
+impl Server {
+    pub(crate) async fn account(&self, name: &str) -> Result<Account> {
+        self.store.account(name).await?.ok_or(Fault::missing("account"))
+    }
+
+    /// None if the name or the password is wrong. Each guess counts against the name and the address.
+    pub(crate) async fn authenticate(
+        &self,
+        name: &str,
+        password: &str,
+        address: IpAddr,
+    ) -> Result<Option<Account>> {
+        Source::guesses(name, address)
+            .into_iter()
+            .try_for_each(|source| self.flood.charge(source, address, false))?;
+        let account = self.store.account(name).await?;
+        let is_right = is_password(account.as_ref(), password).await?;
+        Ok(account.filter(|_| is_right))
+    }
+
+    /// A login's token, and when it ends.
+    pub(crate) async fn log_in(
+        &self,
+        name: &str,
+        password: &str,
+        address: IpAddr,
+    ) -> Result<(String, i64)> {
+        let wrong = Fault::new(StatusCode::UNAUTHORIZED, "the name or the password is wrong");
+        self.open_login(self.authenticate(name, password, address).await?.ok_or(wrong)?.id, address)
+            .await
+    }
+
+    /// The same, for somebody who has just shown who they are.
+    pub(crate) async fn open_login(&self, account: i64, address: IpAddr) -> Result<(String, i64)> {
+        let (secret, end) = (random_token(), now() + LOGIN_LASTS_MS);
+        let token = NewToken {
+            secret: &secret,
+            account_id: Some(account),
+            name: "login",
+            quota: None,
+            expires_at: Some(end),
+        };
+        self.store.add_token(token).await?;
+        self.flood.note_owner(&secret, Some(Source::Account(account)), address);
+        Ok((secret, end))
+    }
+
+    pub(crate) async fn change_password(
+        &self,
+        caller: &Caller,
+        old: &str,
+        new: &str,
+        address: IpAddr,
+    ) -> Result<()> {
+        self.authenticate(&caller.name, old, address)
+            .await?
+            .ok_or(Fault::invalid("old_password", "it is wrong"))?;
+        Ok(self.store.change_account(caller.id, None, Some(&hash_password(new).await?)).await?)
+    }
 }

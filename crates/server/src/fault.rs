@@ -52,6 +52,33 @@ impl Fault {
         Self::new(StatusCode::NOT_FOUND, format!("there is no such {what}"))
     }
 
+    pub(crate) fn no_route() -> Self {
+        Self::new(StatusCode::NOT_FOUND, "there is no such route: /api/v1/openapi.json lists them")
+    }
+
+    pub(crate) fn conflict(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::CONFLICT, message)
+    }
+
+    /// The same refusal, as one of this field.
+    pub(crate) fn about(self, field: &str) -> Self {
+        if self.status.is_client_error() { Self::invalid(field, self.reason()) } else { self }
+    }
+
+    /// The same, unless it has a field already.
+    pub(crate) fn or_about(self, field: &str) -> Self {
+        if self.field.is_some() { self } else { self.about(field) }
+    }
+
+    /// Its message, without its field's name.
+    pub(crate) fn reason(&self) -> &str {
+        let rest = self
+            .field
+            .as_ref()
+            .and_then(|field| self.message.strip_prefix(field)?.strip_prefix(": "));
+        rest.unwrap_or(&self.message)
+    }
+
     pub(crate) fn later(status: StatusCode, message: impl Into<String>, wait: Duration) -> Self {
         Self { retry_after: Some(wait), ..Self::new(status, message) }
     }
@@ -60,7 +87,7 @@ impl Fault {
 impl From<assize_store::Error> for Fault {
     fn from(error: assize_store::Error) -> Self {
         if let assize_store::Error::Conflict(message) = error {
-            return Self::new(StatusCode::CONFLICT, message);
+            return Self::conflict(message);
         }
         tracing::error!(%error, "a request failed");
         // The cause may name paths and hosts, which are for the log.

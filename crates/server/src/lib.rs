@@ -1,4 +1,4 @@
-//! The online judge's HTTP side: accounts, the native API, the Judge0 API, and jobs for workers.
+//! The online judge's HTTP side: pages, accounts, contests, the native API, the Judge0 API, and jobs for workers.
 //!
 //! It runs nobody's code, and needs no toolchain. Of the engine's crate it uses only what reads a submission.
 //!
@@ -8,13 +8,17 @@
 
 pub mod accounts;
 mod api;
+mod contests;
+mod demo;
 mod fault;
 mod jobs;
 mod judge0;
 mod metrics;
 mod net;
+mod pages;
 pub mod problems;
 mod settings;
+mod submissions;
 mod upkeep;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -31,8 +35,10 @@ use tokio::sync::broadcast;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+pub use self::demo::Exhibit;
 pub use self::fault::Fault;
 use self::fault::Result;
+use self::net::Credentials;
 pub use self::net::{choose_cryptography, tls_from_files};
 pub use self::settings::Settings;
 
@@ -47,6 +53,7 @@ pub struct Server {
     large_bodies: net::Seats,
     live: jobs::Live,
     problems: problems::Cache,
+    contests: contests::Desks,
     metrics: metrics::Metrics,
     /// Ends whatever waits.
     stopping: CancellationToken,
@@ -71,6 +78,7 @@ impl Server {
             large_bodies: Default::default(),
             live: Default::default(),
             problems: Default::default(),
+            contests: Default::default(),
             metrics: metrics::Metrics::new(),
             stopping,
         })
@@ -90,17 +98,21 @@ impl Server {
         // Otherwise a flood could keep the tokens at its address from ever being looked up.
         self.flood.learn_owners(self.store.bearers().await.unwrap_or_default());
         let all = Router::new()
-            .merge(api::router())
+            .merge(api::router(self))
             .merge(metrics::router())
             .nest("/judge0", judge0::router(self))
             .route("/judge0/", axum::routing::get(async || ()))
             .nest(WORKER_ROUTES, jobs::router());
+        let all = self
+            .finish(all, Credentials::Token)
+            .merge(self.finish(pages::router(), Credentials::Cookie));
         let alone = async {
             if let Some(listener) = judge0 {
-                net::listen(self, listener, self.finish(judge0::router(self))).await;
+                let routes = judge0::router(self).fallback(async || Fault::no_route());
+                net::listen(self, listener, self.finish(routes, Credentials::Token)).await;
             }
         };
-        tokio::join!(net::listen(self, listener, self.finish(all)), alone, self.keep_up());
+        tokio::join!(net::listen(self, listener, all), alone, self.keep_up());
     }
 
     /// Has [`serve`](Self::serve) come to its end.
@@ -108,18 +120,12 @@ impl Server {
         self.stopping.cancel();
     }
 
-    fn finish(self: &Arc<Self>, routes: Router<App>) -> Router {
+    fn finish(self: &Arc<Self>, routes: Router<App>, credentials: Credentials) -> Router {
         routes
             .method_not_allowed_fallback(async || {
                 Fault::new(StatusCode::METHOD_NOT_ALLOWED, "this route does not take this method")
             })
-            .fallback(async || {
-                Fault::new(
-                    StatusCode::NOT_FOUND,
-                    "there is no such route: /api/v1/openapi.json lists them",
-                )
-            })
-            .layer(from_fn_with_state(Arc::clone(self), net::receive))
+            .layer(from_fn_with_state((Arc::clone(self), credentials), net::receive))
             .with_state(Arc::clone(self))
     }
 
@@ -156,4 +162,9 @@ async fn next_signal(signals: &mut broadcast::Receiver<Signal>, wanted: impl Fn(
 /// Milliseconds since 1970, as RFC 3339.
 fn timestamp(milliseconds: i64) -> String {
     format!("{:.3}", jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default())
+}
+
+/// The present, as exactly as the store keeps times.
+fn now() -> jiff::Timestamp {
+    jiff::Timestamp::from_millisecond(assize_store::now()).unwrap_or_default()
 }

@@ -25,13 +25,16 @@ impl Server {
             }
         };
         self.stopping
-            .run_until_cancelled(async { tokio::join!(reaping, sweeping, self.store.be_woken()) })
+            .run_until_cancelled(async {
+                tokio::join!(reaping, sweeping, self.store.be_woken(), self.doubt_contests())
+            })
             .await;
     }
 
     async fn sweep(&self) -> Result<()> {
         let ago = |time: Duration| now() - time.as_millis() as i64;
         self.live.forget_silent(self.settings.lease * 2);
+        self.contests.forget_idle();
         self.store.expire_runs(ago(self.settings.retention)).await?;
         self.store.expire_logins().await?;
         self.store.expire_workers(ago(WORKERS_KEPT)).await?;

@@ -1,11 +1,13 @@
 -- For both databases. `SERIAL KEY` and `BLOB` are replaced by each one's own words.
 -- Times are milliseconds since 1970, truths are 0 or 1, and what is in a BLOB is CBOR.
 
+-- One that `is_issued` came from a roster, and the jury may give it a new password.
 CREATE TABLE accounts (
     id SERIAL KEY,
     name TEXT NOT NULL UNIQUE,
     role TEXT NOT NULL,
     password_hash TEXT NOT NULL,
+    is_issued BIGINT NOT NULL,
     created_at BIGINT NOT NULL
 );
 
@@ -48,6 +50,7 @@ CREATE TABLE versions (
     number BIGINT NOT NULL,
     name TEXT NOT NULL,
     package TEXT NOT NULL,
+    statement TEXT NOT NULL,
     prepared TEXT,
     time_limit_us BIGINT,
     memory_limit BIGINT,
@@ -66,6 +69,72 @@ CREATE TABLE needs (
     PRIMARY KEY (version_id, need)
 );
 
+-- `ends_at` and `is_final` repeat what `settings` says, for queries.
+CREATE TABLE contests (
+    id SERIAL KEY,
+    slug TEXT NOT NULL UNIQUE,
+    settings BLOB NOT NULL,
+    ends_at BIGINT,
+    is_final BIGINT NOT NULL
+);
+
+CREATE TABLE placements (
+    contest_id BIGINT NOT NULL REFERENCES contests ON DELETE CASCADE,
+    problem_id BIGINT NOT NULL REFERENCES problems,
+    ordinal BIGINT NOT NULL,
+    label TEXT NOT NULL,
+    rgb TEXT,
+    color TEXT,
+    PRIMARY KEY (contest_id, problem_id)
+);
+CREATE INDEX placements_of_problem ON placements (problem_id);
+
+CREATE TABLE teams (
+    id SERIAL KEY,
+    contest_id BIGINT NOT NULL REFERENCES contests ON DELETE CASCADE,
+    slug TEXT NOT NULL,
+    details BLOB NOT NULL,
+    UNIQUE (contest_id, slug)
+);
+
+CREATE TABLE members (
+    contest_id BIGINT NOT NULL REFERENCES contests ON DELETE CASCADE,
+    account_id BIGINT NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    team_id BIGINT NOT NULL REFERENCES teams ON DELETE CASCADE,
+    PRIMARY KEY (contest_id, account_id)
+);
+CREATE INDEX members_of_team ON members (team_id);
+CREATE INDEX members_of_account ON members (account_id);
+
+CREATE TABLE clarifications (
+    id SERIAL KEY,
+    contest_id BIGINT NOT NULL REFERENCES contests ON DELETE CASCADE,
+    from_team BIGINT REFERENCES teams ON DELETE CASCADE,
+    to_team BIGINT REFERENCES teams ON DELETE CASCADE,
+    reply_to BIGINT,
+    problem_id BIGINT REFERENCES problems ON DELETE SET NULL,
+    text TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX clarifications_of_contest ON clarifications (contest_id, id);
+
+-- Those that have been delivered.
+CREATE TABLE balloons (
+    team_id BIGINT NOT NULL REFERENCES teams ON DELETE CASCADE,
+    problem_id BIGINT NOT NULL REFERENCES problems ON DELETE CASCADE,
+    PRIMARY KEY (team_id, problem_id)
+);
+
+-- `state` is `open`, `applied` or `cancelled`.
+CREATE TABLE rejudgings (
+    id SERIAL KEY,
+    contest_id BIGINT NOT NULL REFERENCES contests ON DELETE CASCADE,
+    reason TEXT NOT NULL,
+    state TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+
+-- While one has a `rejudging_id`, its next judgement is held back for the jury's decision.
 CREATE TABLE submissions (
     id SERIAL KEY,
     account_id BIGINT NOT NULL REFERENCES accounts ON DELETE CASCADE,
@@ -74,8 +143,14 @@ CREATE TABLE submissions (
     client_key TEXT,
     digest TEXT NOT NULL,
     judgement_id BIGINT,
+    contest_id BIGINT REFERENCES contests ON DELETE CASCADE,
+    team_id BIGINT REFERENCES teams,
+    is_ignored BIGINT NOT NULL,
+    rejudging_id BIGINT,
     created_at BIGINT NOT NULL
 );
+CREATE INDEX submissions_of_contest ON submissions (contest_id, id) WHERE contest_id IS NOT NULL;
+CREATE INDEX submissions_of_team ON submissions (team_id) WHERE team_id IS NOT NULL;
 CREATE UNIQUE INDEX submissions_by_key ON submissions (account_id, client_key) WHERE client_key IS NOT NULL;
 CREATE INDEX submissions_of_account ON submissions (account_id, id);
 CREATE INDEX submissions_of_problem ON submissions (problem_id, id);
@@ -86,7 +161,8 @@ CREATE TABLE sources (
     upload BLOB NOT NULL
 );
 
--- `open_verdict` and `is_whole` are what its visible tests alone give away.
+-- `open_verdict` and `is_whole` are what its visible tests alone give away. A ruling has the jury's
+-- verdict and score, its author in the place of a worker, and the `details` of the judgement before.
 CREATE TABLE judgements (
     id SERIAL KEY,
     submission_id BIGINT NOT NULL REFERENCES submissions ON DELETE CASCADE,
@@ -96,11 +172,22 @@ CREATE TABLE judgements (
     score DOUBLE PRECISION NOT NULL,
     open_verdict TEXT,
     is_whole BIGINT NOT NULL,
+    subtasks BLOB NOT NULL,
+    is_ruling BIGINT NOT NULL,
     created_at BIGINT NOT NULL,
     details BLOB NOT NULL
 );
 CREATE INDEX judgements_of_submission ON judgements (submission_id);
 CREATE INDEX judgements_of_version ON judgements (version_id);
+
+CREATE TABLE rejudged (
+    rejudging_id BIGINT NOT NULL REFERENCES rejudgings ON DELETE CASCADE,
+    submission_id BIGINT NOT NULL REFERENCES submissions ON DELETE CASCADE,
+    old_judgement_id BIGINT NOT NULL,
+    new_judgement_id BIGINT,
+    PRIMARY KEY (rejudging_id, submission_id)
+);
+CREATE INDEX rejudged_of_submission ON rejudged (submission_id);
 
 -- `judge0` is what that API has to tell again of the request.
 CREATE TABLE runs (
@@ -136,6 +223,19 @@ CREATE TABLE jobs (
 CREATE INDEX jobs_in_order ON jobs (priority, turn, id) WHERE lease IS NULL;
 CREATE INDEX jobs_of_owner ON jobs (owner, priority, turn) WHERE lease IS NULL;
 CREATE UNIQUE INDEX jobs_by_lease ON jobs (lease) WHERE lease IS NOT NULL;
+
+-- It has names in the place of references, and so outlasts what it speaks of.
+CREATE TABLE audit (
+    id SERIAL KEY,
+    contest_id BIGINT,
+    account TEXT NOT NULL,
+    text TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX audit_of_contest ON audit (contest_id, id);
+
+-- What administrators switch on and off while a server runs.
+CREATE TABLE switches (name TEXT PRIMARY KEY, is_on BIGINT NOT NULL);
 
 CREATE TABLE changes (
     number BIGINT PRIMARY KEY,

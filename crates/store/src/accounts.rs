@@ -48,6 +48,8 @@ record! {
         role: Role,
         /// In the PHC format.
         password_hash: String,
+        /// Whether it came from a roster, so that the jury may give it a new password.
+        is_issued: bool,
         /// When it was made.
         created_at: i64,
     }
@@ -96,6 +98,12 @@ impl Store {
             .await
     }
 
+    /// Those whose names have this in them, by name.
+    pub async fn find_accounts(&self, part: &str, limit: i64) -> Result<Vec<Account>> {
+        let query = "SELECT * FROM accounts WHERE $1 = '' OR REPLACE(name, $1, '') <> name ORDER BY role, name LIMIT $2";
+        self.all(sql!(query, part.to_lowercase(), limit)).await
+    }
+
     /// A new password ends the account's logins, and leaves its API tokens.
     pub async fn change_account(
         &self,
@@ -110,17 +118,22 @@ impl Store {
         let update = "UPDATE accounts SET role = COALESCE($2, role), password_hash = COALESCE($3, password_hash) WHERE id = $1";
         tx.run(sql!(update, id, role.map(Role::name), password_hash)).await?;
         if password_hash.is_some() {
-            tx.run(sql!("DELETE FROM tokens WHERE account_id = $1 AND expires_at IS NOT NULL", id))
-                .await?;
+            tx.end_logins(id).await?;
         }
         tx.signals.push(Signal::Account(id));
         tx.commit().await
     }
 
-    /// With its tokens, submissions, judgements and runs.
+    /// With its tokens, submissions, judgements and runs. It is refused if standings would change.
     pub async fn delete_account(&self, id: i64) -> Result<()> {
         let mut tx = self.begin().await?;
         tx.keep_an_admin(id).await?;
+        let counted = "SELECT c.slug FROM submissions s JOIN contests c ON c.id = s.contest_id WHERE s.account_id = $1 AND s.team_id IS NOT NULL LIMIT 1";
+        if let Some(contest) = tx.first::<String>(sql!(counted, id)).await? {
+            return Err(Error::Conflict(format!(
+                "this account has submitted in the contest {contest}: give it a new password instead"
+            )));
+        }
         // A result that is being stored locks its job first too, and so cannot deadlock with this.
         let jobs = "DELETE FROM jobs WHERE owner = $1 OR submission_id IN (SELECT id FROM submissions WHERE account_id = $1)";
         tx.run(sql!(jobs, id)).await?;
@@ -137,12 +150,41 @@ impl Transaction<'_> {
         role: Role,
         password_hash: &str,
     ) -> Result<Option<Account>> {
-        let insert = "INSERT INTO accounts (name, role, password_hash, created_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING *";
+        let insert = "INSERT INTO accounts (name, role, password_hash, is_issued, created_at) VALUES ($1, $2, $3, 0, $4) ON CONFLICT DO NOTHING RETURNING *";
         let account: Option<Account> = self
             .first(sql!(insert, name.to_lowercase(), role.name(), password_hash, now()))
             .await?;
         self.signals.extend(account.as_ref().map(|account| Signal::Account(account.id)));
         Ok(account)
+    }
+
+    /// Makes an account, or gives a new password to one that was made so and has this role.
+    pub async fn issue_account(
+        &mut self,
+        name: &str,
+        role: Role,
+        password_hash: &str,
+    ) -> Result<()> {
+        let upsert = "INSERT INTO accounts (name, role, password_hash, is_issued, created_at) VALUES ($1, $2, $3, 1, $4)
+            ON CONFLICT (name) DO UPDATE SET password_hash = $3 WHERE accounts.is_issued = 1 AND accounts.role = $2 RETURNING id";
+        let id = self
+            .first(sql!(upsert, name.to_lowercase(), role.name(), password_hash, now()))
+            .await?;
+        let id = id.ok_or_else(|| {
+            Error::Conflict(format!(
+                "there is an account named {name} already, whose password is not the jury's to set"
+            ))
+        })?;
+        self.signals.push(Signal::Account(id));
+        self.end_logins(id).await
+    }
+
+    async fn end_logins(&mut self, account: i64) -> Result<()> {
+        self.run(sql!(
+            "DELETE FROM tokens WHERE account_id = $1 AND expires_at IS NOT NULL",
+            account
+        ))
+        .await
     }
 
     async fn keep_an_admin(&mut self, leaving: i64) -> Result<()> {

@@ -14,6 +14,7 @@ use object_store::aws::AmazonS3Builder;
 use object_store::buffered::BufWriter;
 use object_store::prefix::PrefixStore;
 use object_store::{ObjectStore, ObjectStoreExt};
+use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio_util::io::StreamReader;
@@ -99,6 +100,11 @@ impl Blobs {
 
     /// The problem that one holds.
     pub async fn prepared(&self, id: BlobId) -> Result<Prepared> {
+        self.decoded(id).await
+    }
+
+    /// The value that one holds.
+    pub async fn decoded<T: DeserializeOwned>(&self, id: BlobId) -> Result<T> {
         let mut bytes = Vec::new();
         self.stream(id).await?.read_to_end(&mut bytes).await?;
         Ok(assize_protocol::decode(&bytes[..])?)
@@ -155,8 +161,12 @@ impl Blobs {
 
 impl Transaction<'_> {
     pub async fn blobs_in_use(&mut self) -> Result<HashSet<BlobId>> {
-        let mut used =
-            HashSet::from_iter(self.all::<BlobId>(sql!("SELECT package FROM versions")).await?);
+        let mut used = HashSet::from_iter(
+            self.all::<BlobId>(sql!(
+                "SELECT package FROM versions UNION SELECT statement FROM versions"
+            ))
+            .await?,
+        );
         for id in self
             .all(sql!("SELECT DISTINCT prepared FROM versions WHERE prepared IS NOT NULL"))
             .await?

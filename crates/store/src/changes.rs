@@ -24,6 +24,8 @@ pub enum Signal {
     Problem(i64),
     /// A submission, or its judgement.
     Submission(i64),
+    /// A contest's settings, problems, teams, clarifications, balloons or rejudgings.
+    Contest(i64),
     /// A run has ended. This and the next two are not logged.
     Run(i64),
     /// There is a job to claim.
@@ -37,7 +39,7 @@ record! {
     pub struct Change {
         /// Its place there. No number is left out, and none appears before a lower one.
         number: i64,
-        /// `account`, `problem` or `submission`.
+        /// `account`, `problem`, `submission` or `contest`.
         kind: String,
         /// The id of what has changed.
         subject: i64,
@@ -52,6 +54,7 @@ impl Signal {
             Self::Account(id) => ("account", id),
             Self::Problem(id) => ("problem", id),
             Self::Submission(id) => ("submission", id),
+            Self::Contest(id) => ("contest", id),
             Self::Run(id) => ("run", id),
             Self::Queued => ("queued", 0),
             Self::Everything => ("everything", 0),
@@ -61,9 +64,16 @@ impl Signal {
     fn parse(text: &str) -> Option<Self> {
         let (kind, id) =
             text.split_once('=').and_then(|(kind, id)| Some((kind, id.parse().ok()?)))?;
-        [Self::Account(id), Self::Problem(id), Self::Submission(id), Self::Run(id), Self::Queued]
-            .into_iter()
-            .find(|one| one.parts().0 == kind)
+        [
+            Self::Account(id),
+            Self::Problem(id),
+            Self::Submission(id),
+            Self::Contest(id),
+            Self::Run(id),
+            Self::Queued,
+        ]
+        .into_iter()
+        .find(|one| one.parts().0 == kind)
     }
 }
 
@@ -114,7 +124,11 @@ impl Transaction<'_> {
     pub async fn log(&mut self) -> Result<()> {
         self.signals.dedup();
         for signal in self.signals.clone() {
-            if let Signal::Account(_) | Signal::Problem(_) | Signal::Submission(_) = signal {
+            if let Signal::Account(_)
+            | Signal::Problem(_)
+            | Signal::Submission(_)
+            | Signal::Contest(_) = signal
+            {
                 let number: i64 = self.one(sql!("UPDATE counters SET value = value + 1 WHERE name = 'changes' RETURNING value")).await?;
                 let (kind, subject) = signal.parts();
                 self.run(sql!(

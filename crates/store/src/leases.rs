@@ -33,6 +33,7 @@ impl Record for Job {
                 submission: row.get("submission_id")?,
                 version: row.get("version_id")?,
             },
+            "try" => Subject::Try { run: row.get("run_id")?, version: row.get("version_id")? },
             _ => Subject::Run(row.get("run_id")?),
         };
         let (lease, attempts) = (row.get("lease")?, row.get("attempts")?);
@@ -72,7 +73,7 @@ impl Store {
                 SELECT id FROM jobs WHERE lease IS NULL
                 AND (language IS NULL OR REPLACE($4, '<language ' || language || '>', '') <> $4)
                 AND NOT EXISTS (SELECT 1 FROM needs WHERE version_id = jobs.version_id
-                    AND (is_for_judging = 1 OR kind <> 'judge') AND REPLACE($4, '<' || need || '>', '') = $4)
+                    AND (is_for_judging = 1 OR kind IN ('prepare', 'verify')) AND REPLACE($4, '<' || need || '>', '') = $4)
                 ORDER BY priority, turn, id LIMIT 1 {lock}) RETURNING *"
         );
         Ok(self.write(sql!(update, secret(), worker.id, until, met)).await?.pop())

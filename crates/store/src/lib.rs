@@ -10,15 +10,19 @@
 mod sql;
 
 mod accounts;
+mod audit;
 mod backup;
 mod blobs;
 mod changes;
+mod contests;
+mod judgements;
 mod leases;
 mod migrate;
 mod problems;
 mod queue;
 mod runs;
 mod submissions;
+mod switches;
 mod tokens;
 mod workers;
 
@@ -28,13 +32,19 @@ use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use accounts::{Account, Role};
+pub use audit::{Deed, Note};
 pub use blobs::Blobs;
 pub use changes::{Change, Signal};
+pub use contests::{
+    ContestRow, Edit, Head, Member, News, Placed, Placement, Rejudged, Rejudging, RejudgingState,
+};
+pub use judgements::{JudgementRow, Summary};
 pub use leases::{Ending, Job};
-pub use problems::{NewVersion, Problem, Version};
+pub use problems::{Listed, NewVersion, Problem, Version};
 pub use queue::{Backlog, Subject};
 pub use runs::{NewRun, Run};
-pub use submissions::{Filter, JudgementRow, NewSubmission, Rejudge, Submission, Summary};
+pub use submissions::{Filter, InContest, NewSubmission, Rejudge, Submission};
+pub use switches::Switch;
 pub use tokens::{Bearer, NewToken, Token};
 pub use workers::Worker;
 

@@ -10,7 +10,11 @@ use crate::queue::Priority;
 use crate::sql::{Packed, Transaction};
 use crate::{Error, Result, Signal, Store, Subject, now};
 
-const VERSIONS: &str = "SELECT id, problem_id, number, name, package, prepared, time_limit_us, memory_limit, fault, created_at FROM versions";
+const VERSIONS: &str = "SELECT id, problem_id, number, name, package, statement, prepared, time_limit_us, memory_limit, fault, created_at FROM versions";
+const VERIFYING: &str = "SELECT id FROM jobs WHERE kind = 'verify' AND version_id = $1";
+/// Of the problem `p`, at the time `$1`. A contest keeps its problems to itself until it is over.
+const IS_IN_ARCHIVE: &str = "p.is_open = 1 AND p.version_id IS NOT NULL AND NOT EXISTS (SELECT 1 FROM placements l
+    JOIN contests c ON c.id = l.contest_id WHERE l.problem_id = p.id AND (c.ends_at IS NULL OR c.ends_at > $1))";
 
 record! {
     /// A problem.
@@ -43,6 +47,8 @@ record! {
         name: String,
         /// The zip, as it was uploaded.
         package: BlobId,
+        /// Its statement, with the figures and samples.
+        statement: BlobId,
         /// The prepared problem, once it is ready.
         prepared: Option<BlobId>,
         /// Its time limit, in microseconds.
@@ -53,6 +59,28 @@ record! {
         fault: Option<String>,
         /// When it was made.
         created_at: i64,
+    }
+}
+
+record! {
+    /// A line of the archive.
+    pub struct Listed {
+        /// The problem's id.
+        id: i64,
+        /// What URLs call it.
+        slug: String,
+        /// Its latest title.
+        name: String,
+        /// Whether participants see it now.
+        is_in_archive: bool,
+        /// Whether a version of it is ready.
+        is_ready: bool,
+        /// Whether its latest version has failed.
+        has_failed: bool,
+        /// How often the reader has submitted to it.
+        tries: i64,
+        /// Whether the reader has been told that one of those was accepted.
+        is_solved: bool,
     }
 }
 
@@ -69,6 +97,12 @@ pub struct NewVersion<'a> {
     pub name: &'a str,
     /// The zip, which has been stored.
     pub package: BlobId,
+    /// Its statement, likewise.
+    pub statement: BlobId,
+    /// In place of its own.
+    pub time_limit: Option<Duration>,
+    /// Likewise.
+    pub memory_limit: Option<Bytes>,
     /// What a worker must have for it, and whether it must to judge too.
     pub needs: &'a BTreeMap<Need, bool>,
 }
@@ -90,7 +124,8 @@ impl Store {
             ON CONFLICT (slug) DO UPDATE SET is_open = COALESCE($2, problems.is_open), last_number = problems.last_number + 1 RETURNING *";
         let problem: Problem =
             tx.one(sql!(upsert, new.slug, new.is_open.map(i64::from), new.shows_verdict)).await?;
-        let insert = "INSERT INTO versions (problem_id, number, name, package, created_at) VALUES ($1, $2, $3, $4, $5) RETURNING *";
+        let insert = "INSERT INTO versions (problem_id, number, name, package, statement, time_limit_us, memory_limit, created_at)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING *";
         let version: Version = tx
             .one(sql!(
                 insert,
@@ -98,6 +133,9 @@ impl Store {
                 problem.last_number,
                 new.name,
                 new.package.to_string(),
+                new.statement.to_string(),
+                new.time_limit.map(|time| time.as_micros() as i64),
+                new.memory_limit.map(|memory| memory.0 as i64),
                 now()
             ))
             .await?;
@@ -141,8 +179,8 @@ impl Store {
                     "limits can be changed once the latest upload is ready".to_owned(),
                 ));
             }
-            let copy = "INSERT INTO versions (problem_id, number, name, package, prepared, time_limit_us, memory_limit, warnings, created_at)
-                SELECT problem_id, $2, name, package, prepared, COALESCE($3, time_limit_us), COALESCE($4, memory_limit), warnings, $5
+            let copy = "INSERT INTO versions (problem_id, number, name, package, statement, prepared, time_limit_us, memory_limit, warnings, created_at)
+                SELECT problem_id, $2, name, package, statement, prepared, COALESCE($3, time_limit_us), COALESCE($4, memory_limit), warnings, $5
                 FROM versions WHERE id = $1 RETURNING id";
             let (time, memory) =
                 (time.map(|time| time.as_micros() as i64), memory.map(|memory| memory.0 as i64));
@@ -155,7 +193,7 @@ impl Store {
         tx.commit().await
     }
 
-    /// Refused while it has submissions.
+    /// Refused while it has submissions, or is in a contest.
     pub async fn delete_problem(&self, id: i64) -> Result<()> {
         let mut tx = self.begin().await?;
         if tx
@@ -166,6 +204,12 @@ impl Store {
             return Err(Error::Conflict(
                 "this problem has submissions: close it instead".to_owned(),
             ));
+        }
+        let holder = "SELECT c.slug FROM placements l JOIN contests c ON c.id = l.contest_id WHERE l.problem_id = $1 LIMIT 1";
+        if let Some(contest) = tx.first::<String>(sql!(holder, id)).await? {
+            return Err(Error::Conflict(format!(
+                "this problem is in the contest {contest}: take it out first"
+            )));
         }
         tx.run(sql!("DELETE FROM problems WHERE id = $1", id)).await?;
         tx.signals.push(Signal::Problem(id));
@@ -179,8 +223,32 @@ impl Store {
 
     /// In the order in which they were made.
     pub async fn problems(&self, only_open: bool, after: i64, limit: i64) -> Result<Vec<Problem>> {
-        let query = "SELECT * FROM problems WHERE id > $1 AND ($2 = 0 OR is_open = 1 AND version_id IS NOT NULL) ORDER BY id LIMIT $3";
-        self.all(sql!(query, after, only_open, limit)).await
+        let query = format!(
+            "SELECT * FROM problems p WHERE id > $2 AND ($3 = 0 OR {IS_IN_ARCHIVE}) ORDER BY id LIMIT $4"
+        );
+        self.all(sql!(query, now(), after, only_open, limit)).await
+    }
+
+    /// Whether participants may practise on it now.
+    pub async fn is_in_archive(&self, id: i64) -> Result<bool> {
+        let query = format!("SELECT id FROM problems p WHERE id = $2 AND {IS_IN_ARCHIVE}");
+        Ok(self.first::<i64>(sql!(query, now(), id)).await?.is_some())
+    }
+
+    /// Every problem by its slug, with how far an account has come on it.
+    pub async fn listing(&self, account: Option<i64>) -> Result<Vec<Listed>> {
+        let query = format!(
+            "SELECT p.id, p.slug, v.name, COALESCE(own.tries, 0) AS tries, CAST(COALESCE(own.is_solved, 0) AS BIGINT) AS is_solved,
+                CAST(CASE WHEN {IS_IN_ARCHIVE} THEN 1 ELSE 0 END AS BIGINT) AS is_in_archive,
+                COALESCE(p.version_id, 0) AS is_ready, CAST(CASE WHEN v.fault IS NULL THEN 0 ELSE 1 END AS BIGINT) AS has_failed
+            FROM problems p JOIN versions v ON v.problem_id = p.id AND v.number = p.last_number LEFT JOIN (
+                SELECT s.problem_id, COUNT(*) AS tries,
+                    MAX(CASE WHEN j.verdict = 'AC' AND (q.shows_verdict = 1 OR j.is_whole = 1) THEN 1 ELSE 0 END) AS is_solved
+                FROM submissions s JOIN problems q ON q.id = s.problem_id LEFT JOIN judgements j ON j.id = s.judgement_id
+                WHERE s.account_id = $2 GROUP BY s.problem_id
+            ) own ON own.problem_id = p.id ORDER BY p.slug"
+        );
+        self.all(sql!(query, now(), account)).await
     }
 
     /// The version of this id.
@@ -210,17 +278,15 @@ impl Store {
         ))
     }
 
+    /// Whether its verification waits or runs.
+    pub async fn is_verifying(&self, version: i64) -> Result<bool> {
+        Ok(self.first::<i64>(sql!(VERIFYING, version)).await?.is_some())
+    }
+
     /// Queues its verification, unless that is queued.
     pub async fn verify(&self, version: &Version) -> Result<()> {
         let mut tx = self.begin().await?;
-        if tx
-            .first::<i64>(sql!(
-                "SELECT id FROM jobs WHERE kind = 'verify' AND version_id = $1",
-                version.id
-            ))
-            .await?
-            .is_none()
-        {
+        if tx.first::<i64>(sql!(VERIFYING, version.id)).await?.is_none() {
             tx.run(sql!("UPDATE versions SET verification = NULL WHERE id = $1", version.id))
                 .await?;
             tx.enqueue(Subject::Verify(version.id), None, 0, Priority::Background).await?;
@@ -240,7 +306,8 @@ impl Transaction<'_> {
     ) -> Result<()> {
         let (time, memory) =
             (problem.time_limit.as_micros() as i64, problem.definition.limits.memory.0 as i64);
-        let update = "UPDATE versions SET prepared = $2, time_limit_us = $3, memory_limit = $4, warnings = $5 WHERE id = $1 RETURNING problem_id";
+        let update = "UPDATE versions SET prepared = $2, time_limit_us = COALESCE(time_limit_us, $3),
+            memory_limit = COALESCE(memory_limit, $4), warnings = $5 WHERE id = $1 RETURNING problem_id";
         let problem: i64 =
             self.one(sql!(update, id, blob.to_string(), time, memory, encode(&warnings))).await?;
         self.signals.push(Signal::Problem(problem));

@@ -25,6 +25,13 @@ pub enum Subject {
     },
     /// A bare run.
     Run(i64),
+    /// Trying a program on a problem's visible tests.
+    Try {
+        /// The id of the run that has the program.
+        run: i64,
+        /// The id of the problem's version.
+        version: i64,
+    },
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -61,6 +68,7 @@ impl Transaction<'_> {
                 ("judge", Some(submission), None, Some(version))
             }
             Subject::Run(run) => ("run", None, Some(run), None),
+            Subject::Try { run, version } => ("try", None, Some(run), Some(version)),
         };
         let insert = "INSERT INTO jobs (kind, submission_id, run_id, version_id, language, owner, priority, turn, attempts, created_at)
             VALUES ($1, $2, $3, $4, $5, $6, $7, 1 + (SELECT MAX(turn) FROM (

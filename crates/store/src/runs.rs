@@ -1,4 +1,4 @@
-//! Bare runs, which belong to no problem and are not kept for long.
+//! Runs, which count for nothing and are not kept for long.
 
 use assize_model::{RunReport, RunRequest};
 use assize_protocol::encode;
@@ -26,6 +26,8 @@ pub struct NewRun {
     pub token: String,
     /// What to do.
     pub request: RunRequest,
+    /// The id of a version on whose visible tests its program is tried, in place of its own inputs.
+    pub version: Option<i64>,
     /// The language that a worker needs for it.
     pub language: Option<String>,
     /// What the Judge0 API keeps with it.
@@ -58,12 +60,12 @@ impl Store {
     /// Stores all of them with their jobs, or none.
     pub async fn add_runs(&self, account_id: Option<i64>, runs: Vec<NewRun>) -> Result<()> {
         let mut tx = self.begin().await?;
-        for NewRun { token, request, language, judge0 } in runs {
+        for NewRun { token, request, version, language, judge0 } in runs {
             let insert = "INSERT INTO runs (token, account_id, created_at, judge0, request) VALUES ($1, $2, $3, $4, $5) RETURNING id";
             let id =
                 tx.one(sql!(insert, token, account_id, now(), judge0, encode(&request))).await?;
             tx.enqueue(
-                Subject::Run(id),
+                version.map_or(Subject::Run(id), |version| Subject::Try { run: id, version }),
                 language.as_deref(),
                 account_id.unwrap_or(ANYBODY),
                 Priority::Live,

@@ -121,6 +121,8 @@ fields! {
     String: Value::Text(value) => value,
     Vec<u8>: Value::Blob(value) => value.map(ByteBuf::into_vec),
     assize_protocol::BlobId: Value::Text(value) => value?.parse().ok(),
+    assize_model::Verdict: Value::Text(value) => value?.parse().ok(),
+    jiff::Timestamp: Value::Int(value) => jiff::Timestamp::from_millisecond(value?).ok(),
 }
 
 impl<T: DeserializeOwned> Field for Packed<T> {

@@ -1,11 +1,11 @@
-//! Submissions and their judgements, of which the latest is the current one.
+//! Submissions, and having them judged again.
 
-use assize_model::{Judgement, Upload, Verdict};
+use assize_model::Upload;
 use assize_protocol::encode;
 
 use crate::queue::Priority;
 use crate::sql::{Packed, Query, Transaction};
-use crate::{Error, Result, Signal, Store, Subject, Version, now};
+use crate::{Error, Result, Signal, Store, Subject, Version};
 
 /// How many are queued for a rejudge in one transaction, so that live ones get in between.
 const REJUDGED_AT_ONCE: i64 = 100;
@@ -21,6 +21,19 @@ pub struct NewSubmission<'a> {
     pub client_key: Option<&'a str>,
     /// Its files.
     pub upload: &'a Upload,
+    /// What it counts for, unless it is practice.
+    pub contest: Option<InContest>,
+    /// When it was received.
+    pub created_at: i64,
+}
+
+/// A submission's place in a contest.
+#[derive(Debug, Clone, Copy)]
+pub struct InContest {
+    /// The contest's id.
+    pub id: i64,
+    /// Its team's, unless it is a jury member's.
+    pub team: Option<i64>,
 }
 
 record! {
@@ -34,16 +47,22 @@ record! {
         account: String,
         /// Its problem's slug.
         problem: String,
-        /// That problem's setting.
+        /// Its contest's slug, unless it is practice.
+        contest: Option<String>,
+        /// Its team's id, if it has one.
+        team_id: Option<i64>,
+        /// Whether its owner is told the verdict and the score, as they always are in a contest.
         shows_verdict: bool,
         /// Its language's id.
         language: Option<String>,
         /// When it was received.
         created_at: i64,
-        /// The id of the version that its job is for, while it has one.
+        /// The id of the version that its job is for, while it has one whose result will count.
         next_version_id: Option<i64>,
         /// That job's lease, while it has one.
         lease: Option<String>,
+        /// The id of the open rejudging that it is part of.
+        rejudging_id: Option<i64>,
         /// Its current judgement's id.
         judgement_id: Option<i64>,
         /// The id of the version that was used for that.
@@ -59,33 +78,6 @@ record! {
         /// Whether all tests are visible.
         is_whole: Option<bool>,
     }
-}
-
-record! {
-    /// One of a submission's judgements, in short.
-    pub struct JudgementRow {
-        /// Its id.
-        id: i64,
-        /// The number of the version that was used.
-        version: i64,
-        /// The name of the worker that made it.
-        worker: String,
-        /// The verdict.
-        verdict: String,
-        /// The score.
-        score: f64,
-        /// When it was stored.
-        created_at: i64,
-    }
-}
-
-/// What a judgement's visible tests give away, so that lists need not work it out.
-#[derive(Debug, Clone, Copy)]
-pub struct Summary {
-    /// The verdict, if they do.
-    pub open_verdict: Option<Verdict>,
-    /// Whether there are no others.
-    pub is_whole: bool,
 }
 
 /// Which submissions are wanted, from the latest.
@@ -111,17 +103,20 @@ pub enum Rejudge {
 /// The page is picked first, from an index alone, so that its cost does not grow with the table.
 fn described(page: &str) -> String {
     format!(
-        "SELECT s.id, s.account_id, a.name AS account, p.slug AS problem, p.shows_verdict, s.language, s.created_at,
+        "SELECT s.id, s.account_id, a.name AS account, p.slug AS problem, c.slug AS contest, s.team_id, s.language, s.created_at,
+            COALESCE(s.contest_id, p.shows_verdict) AS shows_verdict, s.rejudging_id,
             q.version_id AS next_version_id, q.lease, s.judgement_id, j.version_id, v.number AS version, j.verdict, j.score, j.open_verdict, j.is_whole
         FROM (SELECT * FROM submissions WHERE {page}) s
-        LEFT JOIN accounts a ON a.id = s.account_id LEFT JOIN problems p ON p.id = s.problem_id LEFT JOIN jobs q ON q.submission_id = s.id
+        LEFT JOIN accounts a ON a.id = s.account_id LEFT JOIN problems p ON p.id = s.problem_id LEFT JOIN contests c ON c.id = s.contest_id
+        LEFT JOIN jobs q ON q.submission_id = s.id AND s.rejudging_id IS NULL
         LEFT JOIN judgements j ON j.id = s.judgement_id LEFT JOIN versions v ON v.id = j.version_id ORDER BY s.id DESC"
     )
 }
 
 impl NewSubmission<'_> {
     fn digest(&self) -> String {
-        blake3::hash(&encode(&(self.problem, self.upload))).to_string()
+        blake3::hash(&encode(&(self.problem, self.upload, self.contest.map(|contest| contest.id))))
+            .to_string()
     }
 
     fn earlier(&self) -> Query {
@@ -160,10 +155,10 @@ impl Store {
         version: &Version,
         language: Option<&str>,
     ) -> Result<i64> {
-        let (NewSubmission { account_id, client_key, upload, .. }, mut tx) =
+        let (NewSubmission { account_id, client_key, upload, contest, .. }, mut tx) =
             (new, self.begin().await?);
-        let insert = "INSERT INTO submissions (account_id, problem_id, language, client_key, digest, created_at)
-            VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING RETURNING id";
+        let insert = "INSERT INTO submissions (account_id, problem_id, language, client_key, digest, contest_id, team_id, is_ignored, created_at)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, 0, $8) ON CONFLICT DO NOTHING RETURNING id";
         let Some(id) = tx
             .first(sql!(
                 insert,
@@ -172,7 +167,9 @@ impl Store {
                 language,
                 client_key,
                 new.digest(),
-                now()
+                contest.map(|contest| contest.id),
+                contest.and_then(|contest| contest.team),
+                new.created_at
             ))
             .await?
         else {
@@ -221,22 +218,8 @@ impl Store {
             .map(|Packed(upload)| upload))
     }
 
-    /// The whole of a judgement.
-    pub async fn judgement(&self, id: i64) -> Result<Option<Judgement>> {
-        Ok(self
-            .first(sql!("SELECT details FROM judgements WHERE id = $1", id))
-            .await?
-            .map(|Packed(judgement)| judgement))
-    }
-
-    /// All of a submission's, from the first.
-    pub async fn judgements(&self, submission: i64) -> Result<Vec<JudgementRow>> {
-        let query = "SELECT j.id, v.number AS version, j.worker, j.verdict, j.score, j.created_at
-            FROM judgements j JOIN versions v ON v.id = j.version_id WHERE j.submission_id = $1 ORDER BY j.id";
-        self.all(sql!(query, submission)).await
-    }
-
     /// Queues them in the background, and says how many. One that has a job keeps its place, and starts again.
+    /// What the jury has settled or is weighing stays: a final contest's, a ruling, and an open rejudging's.
     pub async fn rejudge(&self, what: Rejudge) -> Result<usize> {
         record! { struct Due { id: i64, language: Option<String>, version_id: i64, } }
         let (column, wanted) = match what {
@@ -245,12 +228,13 @@ impl Store {
         };
         let query = format!(
             "SELECT s.id, s.language, p.version_id FROM submissions s JOIN problems p ON p.id = s.problem_id
-            WHERE s.{column} = $1 AND s.id > $2 ORDER BY s.id LIMIT $3"
+            LEFT JOIN contests c ON c.id = s.contest_id LEFT JOIN judgements j ON j.id = s.judgement_id
+            WHERE s.{column} = $1 AND s.id > $2 AND s.rejudging_id IS NULL AND COALESCE(c.is_final, 0) + COALESCE(j.is_ruling, 0) = 0 ORDER BY s.id LIMIT $3"
         );
         let (mut count, mut last) = (0, 0);
         loop {
             let mut tx = self.begin().await?;
-            tx.run_on_postgres(sql!("SELECT pg_advisory_xact_lock(1919249013)")).await?;
+            tx.wait_for_other_rejudges().await?;
             let page: Vec<Due> =
                 tx.all(sql!(query.clone(), wanted, last, REJUDGED_AT_ONCE)).await?;
             let Some(end) = page.last() else { return Ok(count) };
@@ -274,35 +258,8 @@ impl Store {
 }
 
 impl Transaction<'_> {
-    pub async fn add_judgement(
-        &mut self,
-        submission: i64,
-        version: i64,
-        worker: i64,
-        summary: &Summary,
-        judgement: &Judgement,
-    ) -> Result<()> {
-        let insert = "INSERT INTO judgements (submission_id, version_id, worker, verdict, score, open_verdict, is_whole, created_at, details)
-            VALUES ($1, $2, COALESCE((SELECT name FROM workers WHERE id = $3), ''), $4, $5, $6, $7, $8, $9) RETURNING id";
-        let (verdict, open) = (
-            judgement.verdict.to_string(),
-            summary.open_verdict.map(|verdict| verdict.to_string()),
-        );
-        let query = sql!(
-            insert,
-            submission,
-            version,
-            worker,
-            verdict,
-            judgement.score,
-            open.as_deref(),
-            summary.is_whole,
-            now(),
-            encode(judgement)
-        );
-        let id: i64 = self.one(query).await?;
-        self.signals.push(Signal::Submission(submission));
-        self.run(sql!("UPDATE submissions SET judgement_id = $2 WHERE id = $1", submission, id))
-            .await
+    /// Two at once could each find a submission without a job, and queue it.
+    pub async fn wait_for_other_rejudges(&mut self) -> Result<()> {
+        self.run_on_postgres(sql!("SELECT pg_advisory_xact_lock(1919249013)")).await
     }
 }

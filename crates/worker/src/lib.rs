@@ -74,7 +74,9 @@ impl Worker {
             let toolchain = language.toolchain().ok();
             toolchain.map(|toolchain| engine.check_toolchain(toolchain)).transpose()?;
             let version = toolchain.map(|toolchain| toolchain.version().map(str::to_owned));
-            Ok(version.map(|version| api::Language { id, name, version, extensions }))
+            let (build, run) = language.command_lines().unzip();
+            let build = build.flatten();
+            Ok(version.map(|version| api::Language { id, name, version, extensions, build, run }))
         });
         let (settings, enforcement) = (engine.settings(), engine.sandbox().enforcement());
         let cache = Cache::open(cache.0, cache.1, Arc::clone(&source))

@@ -6,7 +6,10 @@ use std::sync::Mutex;
 
 use assize_formats::Loaded;
 use assize_judge::{Cancel, Event, Job, Submission};
-use assize_model::{Diagnostic, Extent, Files, Problem, Upload, Verification};
+use assize_model::{
+    Diagnostic, Extent, Files, Group, Node, Problem, Ran, RunReport, Upload, Verdict, Verification,
+    Viewer,
+};
 use assize_protocol::{BlobId, Edition, Prepared, Progress, Report, SourceError, Task};
 use tempfile::TempDir;
 
@@ -56,6 +59,7 @@ impl Worker {
             Task::Judge(edition, upload, extent) => {
                 self.judge(edition, upload, *extent, cancel, heartbeat)
             }
+            Task::Try(edition, upload) => self.try_out(edition, upload, cancel),
             Task::Run(request) => {
                 self.engine.run(request, cancel).map(Report::Ran).map_err(Early::from)
             }
@@ -110,6 +114,25 @@ impl Worker {
             warnings: [warnings, found.warnings].concat(),
             ..found
         }))
+    }
+
+    /// The hidden tests are taken out first, so that nothing in the report can depend on them.
+    fn try_out(&self, edition: &Edition, upload: &Upload, cancel: &Cancel) -> Result<Report> {
+        let (prepared, files) = self.cache.problem(edition.prepared)?;
+        let mut problem = edition.apply(&prepared.problem).into_owned();
+        let tests = Viewer::PARTICIPANT.tests(&problem.definition).into_iter().cloned();
+        problem.definition.root = Group::new("", tests.map(Node::Test).collect());
+        let submission =
+            Submission::of_upload(upload, self.engine.languages(), &problem.definition)?;
+        let job = Job { cancel, events: &drop };
+        let judgement = self.engine.judge(&problem, &files, &submission, Extent::All, job)?;
+        if judgement.verdict == Verdict::JE {
+            let message = "its own programs failed on a visible test";
+            return Err(Diagnostic::new("the problem", message, "tell the jury").into());
+        }
+        let runs = (judgement.verdict != Verdict::CE)
+            .then(|| judgement.outcomes().map(|(_, outcome)| Ran::from(outcome)).collect());
+        Ok(Report::Ran(RunReport { runs, compile_output: judgement.compile_output }))
     }
 
     fn judge(

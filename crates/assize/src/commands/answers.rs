@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use assize_formats::Loaded;
+use assize_formats::figures::count;
 use assize_judge::{Job, Languages, Sources};
 use assize_model::{Diagnostic, JurySubmission};
 use tempfile::TempPath;
@@ -13,7 +14,6 @@ use tempfile::TempPath;
 use super::unwritable;
 use crate::failure::{ALL_IS_WELL, Result};
 use crate::host::Host;
-use crate::terminal::figures::count;
 use crate::terminal::{self, DIM, GOOD, Spinner, hanging};
 
 #[derive(Debug, clap::Args)]

@@ -23,7 +23,7 @@ use crate::host::Host;
 use crate::terminal;
 
 /// Where a server keeps its state.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 pub struct Place {
     /// The server's folder [default: ~/.local/share/assize]
     #[arg(long, global = true, env = "ASSIZE_DATA", value_name = "DIR")]
@@ -43,6 +43,14 @@ pub struct Place {
 }
 
 impl Place {
+    pub fn at(folder: &Path) -> Self {
+        Self { data: Some(folder.to_owned()), database: None, blobs: None }
+    }
+
+    pub fn is_default(&self) -> bool {
+        self.data.is_none() && self.database.is_none() && self.blobs.is_none()
+    }
+
     /// The store, and its folder.
     pub async fn open(&self, host: &Host) -> Result<(Store, PathBuf)> {
         let folder = self.data.clone().or(host.data_folder()).ok_or(Diagnostic::new(

@@ -22,9 +22,12 @@ pub struct Args {
     /// The source files, or a folder of them
     #[arg(required = true)]
     files: Vec<PathBuf>,
-    /// The problem's id [default: the first file's name, without its extension]
+    /// The problem's id, or its label in a contest [default: the first file's name, without its extension]
     #[arg(long, short, value_name = "ID")]
     problem: Option<String>,
+    /// The contest that it is for [default: none, for practice]
+    #[arg(long, short, env = "ASSIZE_CONTEST", value_name = "ID")]
+    contest: Option<String>,
     /// The language [default: by the extension]
     #[arg(long, short, value_name = "ID")]
     language: Option<String>,
@@ -53,6 +56,7 @@ pub fn main(args: &Args) -> Result<u8> {
             .into_iter()
             .map(|(name, contents)| api::File::new(name, contents.into_vec()))
             .collect(),
+        contest: args.contest.clone(),
         language: args.language.clone(),
         entry: args.entry.clone(),
     };

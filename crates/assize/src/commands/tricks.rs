@@ -3,6 +3,7 @@
 use std::fs;
 
 use assize_formats::Loaded;
+use assize_formats::figures::out_of;
 use assize_judge::{Job, Submission};
 use assize_model::{Extent, Judgement, Verdict};
 use serde_json::{Value, json};
@@ -10,8 +11,7 @@ use serde_json::{Value, json};
 use super::new::EXAMPLES;
 use crate::failure::{ALL_IS_WELL, Failure, NOT_WELL, Result};
 use crate::host::Host;
-use crate::terminal::figures::{out_of, style};
-use crate::terminal::{self, BOLD, DIM, Spinner, hanging};
+use crate::terminal::{self, BOLD, DIM, Spinner, hanging, style};
 
 const SUBMISSIONS: [&str; 5] = [
     "accepted/honest.py",

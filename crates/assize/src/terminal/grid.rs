@@ -4,10 +4,11 @@ use std::ops::Range;
 use std::time::Duration;
 
 use anstyle::Style;
-use assize_model::{Row, Seconds, Verdict, Verification, VerifiedSubmission};
+use assize_formats::figures::{score, time};
+use assize_formats::grid::{description, sections, short_path};
+use assize_model::{Row, Verdict, Verification};
 
-use super::figures::{count, score, style, time};
-use super::{BAD, BOLD, DIM, GOOD, ODD, hanging};
+use super::{BAD, BOLD, DIM, GOOD, ODD, hanging, style};
 
 /// With more tests than this, a column stands for several.
 const MOST_COLUMNS: usize = 120;
@@ -15,43 +16,6 @@ const WIDEST_PATH: usize = 60;
 
 pub const LEGEND: &str = "Each column is a test: . accepted, + accepted near the limit, - skipped, or a verdict's \
     first letter.\nThe time is the slowest test's, and the percentage is its share of the limit.";
-
-/// What the problem is, in a few words.
-pub fn description(found: &Verification) -> String {
-    let limit = found.time_limit.map(|limit| format!("time limit {}", Seconds(limit)));
-    let origin = found
-        .inferred_from
-        .map_or(String::new(), |slowest| format!(" (inferred from {})", time(slowest)));
-    let points = found
-        .max_score
-        .filter(|_| found.scored)
-        .map(|most| format!("{} point{}", score(most), if most == 1.0 { "" } else { "s" }));
-    let parts =
-        [Some(count(found.tests.len(), "test")), points, limit.map(|limit| limit + &origin)];
-    Vec::from_iter(parts.into_iter().flatten()).join(", ")
-}
-
-/// Its path, without the part that nearly all share.
-pub fn short_path(submission: &VerifiedSubmission) -> &str {
-    submission.path.strip_prefix("submissions/").unwrap_or(&submission.path)
-}
-
-/// The runs of tests that lie in one folder, with that folder's name.
-pub fn sections(tests: &[String]) -> Vec<(&str, Range<usize>)> {
-    fn folder(test: &str) -> &str {
-        test.rsplit_once('/').map_or("", |(folder, _)| folder)
-    }
-    let mut start = 0;
-    let section = |run: &'_ [String]| {
-        start += run.len();
-        start - run.len()..start
-    };
-    tests
-        .chunk_by(|a, b| folder(a) == folder(b))
-        .map(section)
-        .map(|range| (folder(&tests[range.start]), range))
-        .collect()
-}
 
 pub fn print(path: &str, found: &Verification) {
     let (name, path) = (hanging(&found.name, 0), hanging(path, 0));

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use assize_formats::figures::{count, out_of, time};
 use assize_judge::{Event, Submission};
 use assize_model::{
     Bytes, Definition, GroupResult, Judgement, Outcome, Seconds, TestResult, Verdict, View, Viewer,
 };
 
-use super::figures::{count, out_of, style, time};
-use super::{BAD, BOLD, DIM, Spinner, hanging};
+use super::{BAD, BOLD, DIM, Spinner, hanging, style};
 
 const WIDEST_NAME: usize = 60;
 /// How much of a failed test's standard error is shown. The JSON has more.

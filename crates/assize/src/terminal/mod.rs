@@ -1,6 +1,5 @@
 //! What people read. Colour and progress appear only on a terminal.
 
-pub mod figures;
 pub mod grid;
 mod judging;
 pub mod remote;
@@ -11,8 +10,9 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
+use assize_formats::figures;
 use assize_judge::Event;
-use assize_model::{Diagnostic, Seconds, printable};
+use assize_model::{Diagnostic, Seconds, Verdict, printable};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
@@ -123,5 +123,13 @@ impl Spinner {
 
     pub fn clear(&self) {
         self.0.finish_and_clear();
+    }
+}
+
+pub fn style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::AC => GOOD,
+        Verdict::TLE | Verdict::MLE | Verdict::OLE => ODD,
+        _ => BAD,
     }
 }

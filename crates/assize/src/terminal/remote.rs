@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use assize_formats::figures::{count, out_of, time};
 use assize_model::Verdict;
 use assize_protocol::api::Submission;
 use serde_json::Value;
 
-use super::figures::{count, out_of, style, time};
-use super::{BOLD, DIM, hanging};
+use super::{BOLD, DIM, hanging, style};
 
 fn verdict(document: &Value) -> Option<Verdict> {
     serde_json::from_value(document["verdict"].clone()).ok()

@@ -20,7 +20,7 @@ on_both!(
 );
 
 fn language(id: &str) -> api::Language {
-    api::Language { id: id.to_owned(), name: String::new(), version: None, extensions: Vec::new() }
+    api::Language { id: id.to_owned(), ..Default::default() }
 }
 
 /// A worker that the test plays itself.

@@ -37,25 +37,34 @@ pub struct Total {
 pub(crate) type Grid = Vec<Option<Vec<Cell>>>;
 
 pub(crate) fn of(view: &View<'_>, group: Option<&str>) -> Standings {
-    let contest = view.contest();
+    let (contest, grid) = (view.contest(), fill(view, group, |_, _| {}));
+    let line = |(team, cells): (&'_ Team, Option<_>)| Some(Row::new(team.id, cells?, contest));
+    let rows = view.record().teams.iter().zip(grid).filter_map(line);
+    ranked(view, rows, if group.is_none() { contest.medals } else { Medals::default() })
+}
+
+/// Puts rows in their order, ranks them, and adds them up.
+pub(crate) fn ranked(
+    view: &View<'_>,
+    rows: impl Iterator<Item = Row>,
+    medals: Medals,
+) -> Standings {
+    let scoring = view.contest().scoring;
+    let mut rows: Vec<_> = rows.filter_map(|row| Some((view.team(row.team)?, row))).collect();
     let mut totals = vec![Total::default(); view.problems().len()];
-    let mut rows = Vec::new();
-    for (team, cells) in view.record().teams.iter().zip(fill(view, group, |_, _| {})) {
-        let Some(cells) = cells else { continue };
-        for (total, cell) in totals.iter_mut().zip(&cells).filter(|_| team.status.is_shown()) {
+    for (_, row) in rows.iter().filter(|(team, _)| team.status.is_shown()) {
+        for (total, cell) in totals.iter_mut().zip(&row.cells) {
             total.solved += u32::from(cell.solved_at.is_some());
             total.tries += cell.tries;
             total.first = total.first.or(cell.solved_at.filter(|_| cell.is_first));
         }
-        rows.push((team, Row::new(team.id, cells, contest)));
     }
-    rows.sort_by(|a, b| order(a, b, contest.scoring));
+    rows.sort_by(|a, b| order(a, b, scoring));
 
-    let medals = if group.is_none() { contest.medals } else { Medals::default() };
     let official = rows.iter_mut().filter(|(team, _)| team.status == Status::Official);
     let mut above: Option<&Row> = None;
     for (place, (_, row)) in (1..).zip(official) {
-        let equal = above.filter(|above| above.compare(row, contest.scoring).is_eq());
+        let equal = above.filter(|above| above.compare(row, scoring).is_eq());
         row.award(equal.and_then(|equal| equal.rank).unwrap_or(place), medals);
         above = Some(row);
     }

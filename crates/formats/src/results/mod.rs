@@ -2,8 +2,10 @@
 
 mod contest;
 mod feedback;
+pub mod figures;
 mod gradebook;
 mod gradescope;
+pub mod grid;
 mod json;
 mod spreadsheet;
 

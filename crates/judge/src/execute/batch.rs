@@ -4,12 +4,15 @@ use std::fs::File;
 use std::io::{self, Read};
 
 use assize_model::{Test, Verdict};
-use assize_sandbox::{Finished, Input};
+use assize_sandbox::{Finished, Input, Output};
 
 use super::Attempt;
 use crate::check::{Desk, Pass, Reading, Ruling};
 use crate::error::{Doing, Result};
 use crate::run::Run;
+
+/// Enough to show where most outputs go wrong.
+const STDOUT_KEPT: usize = 2 << 10;
 
 impl Attempt<'_> {
     pub(super) fn batch(&self, pass: Pass<'_>, desk: &mut Desk) -> Result<(Finished, Ruling)> {
@@ -58,7 +61,7 @@ impl Attempt<'_> {
     }
 
     fn is_silent(&self, run: &Finished) -> bool {
-        run.stdout.omitted() == 0 && matches!(self.output_file(run), Ok(None))
+        run.stdout.head().is_empty() && matches!(self.output_file(run), Ok(None))
     }
 
     fn start(&self, pass: Pass<'_>) -> Result<Run<'_>> {
@@ -74,7 +77,12 @@ impl Attempt<'_> {
             (policy, command) =
                 (policy.file_size_bytes(self.limits.output.0 + 1), command.keep_scratch());
         }
-        Run::start(&engine.sandbox, &policy, command, self.cancel)
+        Run::start(
+            &engine.sandbox,
+            &policy,
+            command.stdout(Output::capture(STDOUT_KEPT)),
+            self.cancel,
+        )
     }
 
     /// How the run failed, or else the file to judge in place of standard output: the problem's named

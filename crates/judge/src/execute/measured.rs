@@ -42,11 +42,11 @@ impl Measured {
             self.own_wall_time.max(report.wall_time.saturating_sub(report.queued_time));
     }
 
-    pub(super) fn end(&mut self, ruling: Ruling, stderr: String) {
+    pub(super) fn end(&mut self, ruling: Ruling, (stdout, stderr): (String, String)) {
         let outcome = Arc::make_mut(&mut self.outcome);
         (outcome.verdict, outcome.message, outcome.award) =
             (ruling.verdict, ruling.message, ruling.award);
-        outcome.stderr = stderr;
+        (outcome.stdout, outcome.stderr) = (stdout, stderr);
     }
 
     /// Whether it might have gone otherwise under `limit`, in a way that only another run can show.

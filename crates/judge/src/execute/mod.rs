@@ -8,7 +8,9 @@ mod together;
 
 use std::time::Duration;
 
-use assize_model::{Bytes, Execution, NamedFiles, Outcome, Permissions, Resources, Test, Verdict};
+use assize_model::{
+    Bytes, Execution, NamedFiles, Outcome, Permissions, Resources, Test, Verdict, excerpt,
+};
 use assize_sandbox::{Command, Finished, Policy};
 
 pub(crate) use self::measured::Measured;
@@ -90,12 +92,11 @@ impl<'a> Attempt<'a> {
             } else if most.is_some() && ruling.verdict != Verdict::AC {
                 ruling.message = format!("pass {number}: {}", ruling.message);
             }
-            let stderr = if ruling.verdict == Verdict::AC {
-                String::new()
-            } else {
-                self.submission.text(&run.stderr)
-            };
-            measured.end(ruling, stderr);
+            let printed = (ruling.verdict != Verdict::AC).then(|| {
+                let (head, is_more) = (run.stdout.head(), !run.stdout.tail().is_empty());
+                (excerpt(head, is_more), self.submission.text(&run.stderr))
+            });
+            measured.end(ruling, printed.unwrap_or_default());
             break;
         }
         Ok(measured)

@@ -16,6 +16,18 @@ use super::toolchain::{Search, Toolchain};
 
 const REMEDY: &str = "docs/languages.md describes a language's file";
 
+/// What stands for the things that differ from one submission to the next.
+const PLACES: [(&str, &str); 8] = [
+    ("sources", "{files}"),
+    ("entry", "{entry}"),
+    ("source_folder", "."),
+    ("output_folder", "."),
+    ("support_folder", "{support}"),
+    ("memory_mib", "{memory}"),
+    ("stack_kib", "{stack}"),
+    ("stack_bytes", "{stack}"),
+];
+
 /// How to build and run programs in one language.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -175,6 +187,24 @@ impl Language {
             }
         };
         self.found.get_or_init(find).as_ref().map_err(String::as_str)
+    }
+
+    /// How a submission is built, unless that is only a check, and how it is run, for people to read.
+    pub fn command_lines(&self) -> Option<(Option<String>, String)> {
+        let mut variables = self.toolchain().ok()?.variables.clone();
+        variables.set_list("flags", Vec::new());
+        for (name, word) in PLACES {
+            variables.set(name, word);
+        }
+        let line = |template: &[Argument]| {
+            let words = variables.expand_all(template).ok()?;
+            let (program, args) = words.split_first()?;
+            let program =
+                if program.starts_with('/') { program.rsplit('/').next()? } else { program };
+            Some(args.iter().fold(program.to_owned(), |line, word| line + " " + word))
+        };
+        let build = self.build.as_ref().filter(|_| self.is_compiled());
+        Some((build.and_then(|step| line(&step.command)), line(&self.run.command)?))
     }
 
     pub(crate) fn command(

@@ -1,19 +1,14 @@
 //! Logging in, and managing accounts.
 
-use std::net::IpAddr;
-
-use assize_store::{NewToken, now};
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Page, Paging};
-use crate::fault::{Fault, Result};
-use crate::net::{Caller, Json, Path, Query, Source, Visitor};
-use crate::{App, Server, accounts, timestamp};
-
-const LOGIN_LASTS_MS: i64 = 14 * 24 * 60 * 60 * 1000;
+use crate::fault::Result;
+use crate::net::{Caller, Json, Path, Query, Visitor};
+use crate::{App, accounts, timestamp};
 
 #[derive(Serialize, ToSchema)]
 pub struct Account {
@@ -70,26 +65,6 @@ pub struct PasswordChange {
     password: String,
 }
 
-impl Server {
-    async fn authenticate(
-        &self,
-        name: &str,
-        password: &str,
-        address: IpAddr,
-    ) -> Result<Option<assize_store::Account>> {
-        Source::guesses(name, address)
-            .into_iter()
-            .try_for_each(|source| self.flood.charge(source, address, false))?;
-        let account = self.store.account(name).await?;
-        let is_right = accounts::is_password(account.as_ref(), password).await?;
-        Ok(account.filter(|_| is_right))
-    }
-
-    pub(super) async fn account(&self, name: &str) -> Result<assize_store::Account> {
-        self.store.account(name).await?.ok_or(Fault::missing("account"))
-    }
-}
-
 /// Trade a password for a token that lasts two weeks
 #[utoipa::path(
     post,
@@ -102,20 +77,7 @@ pub async fn login(
     visitor: Visitor,
     Json(given): Json<Credentials>,
 ) -> Result<Json<Login>> {
-    let account = app.authenticate(&given.name, &given.password, visitor.address).await?;
-    let account =
-        account.ok_or(Fault::new(StatusCode::UNAUTHORIZED, "the name or the password is wrong"))?;
-    let (token, end) = (accounts::random_token(), now() + LOGIN_LASTS_MS);
-    app.store
-        .add_token(NewToken {
-            secret: &token,
-            account_id: Some(account.id),
-            name: "login",
-            quota: None,
-            expires_at: Some(end),
-        })
-        .await?;
-    app.flood.note_owner(&token, Some(Source::Account(account.id)), visitor.address);
+    let (token, end) = app.log_in(&given.name, &given.password, visitor.address).await?;
     Ok(Json(Login { token, expires_at: timestamp(end) }))
 }
 
@@ -142,12 +104,7 @@ pub async fn change_password(
     caller: Caller,
     Json(change): Json<PasswordChange>,
 ) -> Result<StatusCode> {
-    app.authenticate(&caller.name, &change.old_password, visitor.address)
-        .await?
-        .ok_or(Fault::invalid("old_password", "it is wrong"))?;
-    app.store
-        .change_account(caller.id, None, Some(&accounts::hash_password(&change.password).await?))
-        .await?;
+    app.change_password(&caller, &change.old_password, &change.password, visitor.address).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -216,7 +173,7 @@ pub async fn change_account(
     Ok(Json(app.account(&name).await?.into()))
 }
 
-/// Delete an account, with its tokens, submissions and runs
+/// Delete an account, with its tokens, submissions and runs, unless it has submitted for a team
 #[utoipa::path(
     delete,
     path = "/accounts/{name}",

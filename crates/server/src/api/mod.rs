@@ -12,10 +12,12 @@ use std::time::Duration;
 
 use assize_model::Upload;
 use assize_protocol::api;
-use assize_store::Role;
+use assize_store::{Note, Role};
 use axum::Router;
+use axum::extract::{Request, State};
 use axum::http::header;
-use axum::middleware::from_fn_with_state;
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::Response;
 use axum::routing::get;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -27,7 +29,7 @@ use utoipa_axum::routes;
 
 use crate::App;
 use crate::fault::{Fault, Result};
-use crate::net::{Access, guard};
+use crate::net::{Access, Caller, guard};
 
 const PREFIX: &str = "/api/v1";
 const LONGEST_WAIT: u32 = 60;
@@ -82,9 +84,12 @@ fn table() -> [(Access, OpenApiRouter<App>); 4] {
     ]
 }
 
-pub(crate) fn router() -> Router<App> {
+pub(crate) fn router(app: &App) -> Router<App> {
     let (mut all, mut roles) = (OpenApiRouter::with_openapi(Document::openapi()), Vec::new());
-    for (access, routes) in table() {
+    for (access, mut routes) in table() {
+        if let Access::From(Role::Jury | Role::Admin) = access {
+            routes = routes.route_layer(from_fn_with_state(App::clone(app), audit));
+        }
         roles.push((access, json!(routes.get_openapi().paths)));
         all = all.merge(routes.route_layer(from_fn_with_state(access, guard)));
     }
@@ -92,6 +97,17 @@ pub(crate) fn router() -> Router<App> {
     let document = describe(json!(document), &roles).to_string();
     let document = get(async move || ([(header::CONTENT_TYPE, "application/json")], document));
     Router::new().nest(PREFIX, routes.route("/openapi.json", document))
+}
+
+/// Notes each change that staff make. It has been made by then, so a failure here is only logged.
+async fn audit(State(app): State<App>, caller: Caller, request: Request, next: Next) -> Response {
+    let (method, path) = (request.method().clone(), request.uri().path().to_owned());
+    let response = next.run(request).await;
+    if !method.is_safe() && response.status().is_success() {
+        let note = Note { account: &caller.name, text: &format!("Called {method} {PREFIX}{path}") };
+        _ = app.store.note(note).await.map_err(Fault::from);
+    }
+    response
 }
 
 /// Adds what all operations have alike: who may use them, and how they refuse.

@@ -1,6 +1,6 @@
 //! Problems and their versions.
 
-use assize_model::{Bytes, Diagnostic, Execution, Seconds};
+use assize_model::{Bytes, Diagnostic, Execution};
 use assize_protocol::api;
 use assize_store::Signal;
 use axum::body::Body;
@@ -18,7 +18,7 @@ use crate::{App, Server, timestamp};
 #[derive(Serialize, ToSchema)]
 pub struct Problem {
     id: String,
-    /// Whether participants see it.
+    /// Whether participants see it, once no contest that is still to end has it.
     open: bool,
     /// Whether they get the verdict and the score, although tests are hidden.
     show_verdict: bool,
@@ -86,13 +86,6 @@ pub struct Opening {
 struct Zip(Vec<u8>);
 
 impl Server {
-    pub(super) async fn problem(&self, caller: &Caller, id: &str) -> Result<assize_store::Problem> {
-        let found = self.store.problem(id).await?;
-        found
-            .filter(|problem| caller.is_staff() || problem.is_open && problem.version_id.is_some())
-            .ok_or(Fault::missing("problem"))
-    }
-
     async fn shown_problem(&self, problem: assize_store::Problem) -> Result<Problem> {
         let mut current = None;
         if problem.version_id.is_some() {
@@ -206,7 +199,7 @@ pub async fn get_problem(
     caller: Caller,
     Path(id): Path<String>,
 ) -> Result<Json<Problem>> {
-    app.shown_problem(app.problem(&caller, &id).await?).await.map(Json)
+    app.shown_problem(app.problem(Some(&caller), &id).await?).await.map(Json)
 }
 
 /// Get a function problem's starter code
@@ -221,8 +214,9 @@ pub async fn get_starter(
     caller: Caller,
     Path((id, language)): Path<(String, String)>,
 ) -> Result<Json<api::File>> {
-    let problem =
-        app.prepared(&app.version(app.problem(&caller, &id).await?.version_id).await?).await?;
+    let problem = app
+        .prepared(&app.version(app.problem(Some(&caller), &id).await?.version_id).await?)
+        .await?;
     let language = app.languages.get(&language).ok_or(Fault::missing("language"))?;
     let starter = assize_judge::starter(&problem.definition, language)
         .map_err(|fault| Fault::new(StatusCode::NOT_FOUND, fault.message))?;
@@ -270,32 +264,24 @@ pub async fn change_problem(
     Path(id): Path<String>,
     Json(change): Json<ProblemChange>,
 ) -> Result<Json<Problem>> {
-    let time = |seconds| {
-        Seconds::new(seconds)
-            .filter(|_| (0.001..=3600.0).contains(&seconds))
-            .ok_or(Fault::invalid("time_limit_seconds", "it is from 0.001 to 3600"))
-    };
-    let memory = |bytes| {
-        Some(Bytes(bytes))
-            .filter(|size| (Bytes::mib(1)..=Bytes::mib(1 << 20)).contains(size))
-            .ok_or(Fault::invalid("memory_limit_bytes", "it is from 1 MiB to 1 TiB"))
-    };
+    let time = |seconds| crate::problems::time_limit("time_limit_seconds", seconds);
+    let memory = |bytes| crate::problems::memory_limit("memory_limit_bytes", Bytes(bytes));
     let (time, memory) = (
         change.time_limit_seconds.map(time).transpose()?,
         change.memory_limit_bytes.map(memory).transpose()?,
     );
     app.store
         .change_problem(
-            app.problem(&caller, &id).await?.id,
+            app.problem(Some(&caller), &id).await?.id,
             [change.open, change.show_verdict],
-            time.map(|time| time.0),
+            time,
             memory,
         )
         .await?;
     get_problem(State(app), caller, Path(id)).await
 }
 
-/// Delete a problem that has no submissions
+/// Delete a problem that has no submissions, and is in no contest
 #[utoipa::path(
     delete,
     path = "/problems/{id}",
@@ -307,7 +293,7 @@ pub async fn delete_problem(
     caller: Caller,
     Path(id): Path<String>,
 ) -> Result<StatusCode> {
-    app.store.delete_problem(app.problem(&caller, &id).await?.id).await?;
+    app.store.delete_problem(app.problem(Some(&caller), &id).await?.id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -342,7 +328,7 @@ pub async fn verify_version(
     wait.time()?;
     let version = app
         .store
-        .numbered_version(app.problem(&caller, &id).await?.id, number)
+        .numbered_version(app.problem(Some(&caller), &id).await?.id, number)
         .await?
         .ok_or(Fault::missing("version"))?;
     version.edition().ok_or(Fault::new(StatusCode::CONFLICT, "this version is not ready"))?;

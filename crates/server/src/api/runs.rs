@@ -167,6 +167,7 @@ pub async fn add_run(
                 token: token.clone(),
                 request,
                 language: Some(language),
+                version: None,
                 judge0: None,
             }],
         )

@@ -1,9 +1,7 @@
 //! Submitting, and what each caller is told of the result.
 
-use assize_judge::Submission;
-use assize_model::{Viewer, Visibility};
 use assize_protocol::api;
-use assize_store::{Filter, NewSubmission, Rejudge, Signal};
+use assize_store::{Filter, Rejudge, Signal};
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use serde::{Deserialize, Serialize};
@@ -32,6 +30,8 @@ pub struct Judgement {
     current: bool,
     problem_version: i64,
     worker: String,
+    /// Whether it is the jury's ruling, and `worker` its author.
+    ruling: bool,
     verdict: String,
     score: f64,
     #[schema(format = DateTime)]
@@ -55,41 +55,27 @@ pub struct Queued {
 }
 
 impl Caller {
-    pub(super) fn viewer(&self) -> Viewer {
-        if self.is_staff() { Viewer::STAFF } else { Viewer(Visibility::Visible) }
-    }
-
     /// All that they may know of it, but for its tests.
     fn summary(&self, row: assize_store::Submission) -> api::Submission {
-        let knows_all = self.is_staff() || row.shows_verdict || row.is_whole == Some(true);
+        let (verdict, score) = self.result(&row);
+        let verdict = verdict.map(str::to_owned);
         api::Submission {
             id: row.id,
             account: row.account,
             problem: row.problem,
+            contest: row.contest,
             language: row.language,
             created_at: timestamp(row.created_at),
             status: super::status(row.next_version_id.is_some(), row.lease.as_ref()),
             problem_version: row.version,
-            verdict: if knows_all { row.verdict } else { row.open_verdict },
-            score: row.score.filter(|_| knows_all),
+            verdict,
+            score,
             judgement: None,
         }
     }
 }
 
 impl Server {
-    pub(super) async fn submission(
-        &self,
-        caller: &Caller,
-        id: i64,
-    ) -> Result<assize_store::Submission> {
-        self.store
-            .submission(id)
-            .await?
-            .filter(|row| caller.is_staff() || row.account_id == caller.id)
-            .ok_or(Fault::missing("submission"))
-    }
-
     pub(super) async fn in_full(
         &self,
         caller: &Caller,
@@ -164,44 +150,29 @@ pub async fn submit(
             .ok_or(Fault::invalid(KEY, "it has to be from 1 to 200 ASCII characters"))
     });
     let upload = super::upload(new.files, new.language, new.entry)?;
-    let new = NewSubmission {
-        account_id: caller.id,
-        problem: &new.problem,
-        client_key: key.transpose()?,
-        upload: &upload,
+    let attendance = match &new.contest {
+        Some(contest) => {
+            Some(app.attend(Some(&caller), contest).await.map_err(|fault| fault.about("contest"))?)
+        }
+        None => None,
     };
+    let new = caller.practice(&new.problem, &upload, key.transpose()?);
+    let new = attendance.as_ref().map_or(new, |attendance| attendance.enter(new));
     // This comes first, as the problem may have closed since.
     if let Some(id) = app.store.repeated(new).await? {
         return Ok((StatusCode::OK, app.once_judged(&caller, id, &wait).await?));
     }
-
-    let problem = app.problem(&caller, new.problem).await.map_err(|fault| {
-        if fault.status.is_client_error() {
-            Fault::invalid("problem", fault.message)
-        } else {
-            fault
+    let target = match &attendance {
+        Some(attendance) => {
+            attendance.check_may_submit()?;
+            app.contest_target(attendance, new.problem).await
         }
+        None => app.target(Some(&caller), new.problem).await,
+    };
+    let target = target.map_err(|fault| {
+        if fault.status == StatusCode::NOT_FOUND { fault.about("problem") } else { fault }
     })?;
-    problem
-        .version_id
-        .ok_or(Fault::new(StatusCode::CONFLICT, "this problem has no version that is ready"))?;
-    let version = app.version(problem.version_id).await?;
-    let problem = app.prepared(&version).await?;
-    let read = tokio::task::block_in_place(|| {
-        Submission::of_upload(&upload, &app.languages, &problem.definition)
-    });
-    let read = read.map_err(|fault| {
-        Fault::of_files(
-            if fault.message.contains("language") { "language" } else { "files" },
-            &fault,
-        )
-    })?;
-    let language = read.sources().map(|sources| &*sources.language().id);
-    if let Some(language) = language {
-        app.check_language(language, Some(version.id)).await?;
-    }
-    app.check_room(Some(&caller), 1).await?;
-    let id = app.store.submit(new, &version, language).await?;
+    let id = app.hand_in(&caller, &target, new).await?;
     Ok((StatusCode::CREATED, app.once_judged(&caller, id, &wait).await?))
 }
 
@@ -224,7 +195,7 @@ pub async fn list_submissions(
         before: paging.cursor,
     };
     if let Some(id) = &among.problem {
-        filter.problem_id = Some(app.problem(&caller, id).await?.id);
+        filter.problem_id = Some(app.problem(Some(&caller), id).await?.id);
     }
     match among.account.filter(|name| !name.eq_ignore_ascii_case(&caller.name) || caller.is_staff())
     {
@@ -294,13 +265,22 @@ pub async fn list_judgements(
     Path(id): Path<i64>,
 ) -> Result<Json<Vec<Judgement>>> {
     let current = app.submission(&caller, id).await?.judgement_id;
-    let shown = |assize_store::JudgementRow { id, version, worker, verdict, score, created_at }| {
+    let shown = |assize_store::JudgementRow {
+                     id,
+                     version,
+                     worker,
+                     is_ruling,
+                     verdict,
+                     score,
+                     created_at,
+                 }| {
         Judgement {
             id,
             current: Some(id) == current,
             problem_version: version,
             worker,
-            verdict,
+            ruling: is_ruling,
+            verdict: verdict.to_string(),
             score,
             created_at: timestamp(created_at),
         }
@@ -308,7 +288,7 @@ pub async fn list_judgements(
     Ok(Json(app.store.judgements(id).await?.into_iter().map(shown).collect()))
 }
 
-/// Judge again on the problem's current version, behind live submissions
+/// Judge again on the problem's current version, behind live submissions. It leaves out rulings, final contests and open rejudgings
 #[utoipa::path(
     post,
     path = "/rejudges",
@@ -321,7 +301,7 @@ pub async fn rejudge(
     Json(new): Json<NewRejudge>,
 ) -> Result<(StatusCode, Json<Queued>)> {
     let what = match (new.problem, new.submission) {
-        (Some(id), None) => Rejudge::Problem(app.problem(&caller, &id).await?.id),
+        (Some(id), None) => Rejudge::Problem(app.problem(Some(&caller), &id).await?.id),
         (None, Some(id)) => Rejudge::Submission(app.submission(&caller, id).await?.id),
         _ => return Err(Fault::invalid("problem", "give either this or `submission`")),
     };

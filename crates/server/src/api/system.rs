@@ -40,9 +40,9 @@ pub struct Worker {
 pub struct Change {
     /// From 1, in the order of the commits, with none left out.
     number: i64,
-    /// `account`, `problem` or `submission`.
+    /// `account`, `problem`, `submission` or `contest`.
     kind: String,
-    /// A submission's id, or a number that stands for the account or the problem.
+    /// A submission's id, or a number that stands for the account, the problem or the contest.
     subject: i64,
     #[schema(format = DateTime)]
     created_at: String,

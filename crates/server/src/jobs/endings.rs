@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use assize_model::{Diagnostic, Judgement, Problem, Verdict, Verification, Viewer, Visibility};
+use assize_model::{Diagnostic, Judgement, Problem, Verdict, Verification, Viewer};
 use assize_protocol::Report;
 use assize_store::{Ending, Job, Subject, Summary, now};
 
@@ -47,7 +47,7 @@ impl Server {
             (Subject::Verify(version), Report::Verified(found)) => {
                 return self.conclude(job, Ending::Verified(version, found)).await;
             }
-            (Subject::Run(run), Report::Ran(report)) => {
+            (Subject::Run(run) | Subject::Try { run, .. }, Report::Ran(report)) => {
                 return self.conclude(job, Ending::Ran(run, Ok(report))).await;
             }
             (Subject::Judge { submission, version }, Report::Judged(judgement)) => {
@@ -74,7 +74,7 @@ impl Server {
                     ..Verification::default()
                 },
             ),
-            Subject::Run(run) => Ending::Ran(run, Err(fault)),
+            Subject::Run(run) | Subject::Try { run, .. } => Ending::Ran(run, Err(fault)),
             Subject::Judge { submission, version } => {
                 return self.judged(job, submission, version, Err(fault)).await;
             }
@@ -112,11 +112,12 @@ impl Server {
                 ..blank
             },
         };
-        let view = Viewer(Visibility::Visible).view(&problem.definition, &judgement);
+        let view = Viewer::PARTICIPANT.view(&problem.definition, &judgement);
         // Whoever submitted has to know that the fault is not theirs.
         let open_verdict =
             if judgement.verdict == Verdict::JE { Some(Verdict::JE) } else { view.verdict };
-        let summary = Summary { open_verdict, is_whole: view.concealed == 0 };
+        let subtasks = assize_contest::subtasks(&problem, &judgement);
+        let summary = Summary { open_verdict, is_whole: view.concealed == 0, subtasks };
         tracing::info!(submission, verdict = %judgement.verdict, score = judgement.score, "judged");
         self.conclude(job, Ending::Judged(submission, version, summary, judgement)).await?;
         self.live.remove(submission, &job.lease);

@@ -122,6 +122,13 @@ impl Server {
                 .await?
                 .and_then(|version| Some(Task::Verify(version.package, version.edition()?))),
             Subject::Run(run) => self.store.run_request(run).await?.map(Task::Run),
+            Subject::Try { run, version } => {
+                let edition =
+                    self.store.version(version).await?.and_then(|version| version.edition());
+                edition
+                    .zip(self.store.run_request(run).await?)
+                    .map(|(edition, run)| Task::Try(edition, run.upload))
+            }
             Subject::Judge { submission, version } => {
                 let edition =
                     self.store.version(version).await?.and_then(|version| version.edition());

@@ -101,6 +101,7 @@ pub(super) fn read(
     }
     let language = request.upload.language.clone();
     Ok(NewRun {
+        version: None,
         token: uuid::Uuid::new_v4().to_string(),
         request,
         language,

@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 
+use assize_model::Viewer;
 use assize_store::{Bearer, Role};
 use axum::extract::{FromRequestParts, Request, State};
 use axum::http::StatusCode;
@@ -89,6 +90,10 @@ impl Visitor {
 impl Caller {
     pub fn is_staff(&self) -> bool {
         self.role >= Role::Jury
+    }
+
+    pub fn viewer(&self) -> Viewer {
+        if self.is_staff() { Viewer::STAFF } else { Viewer::PARTICIPANT }
     }
 }
 

@@ -10,7 +10,7 @@ use std::net::IpAddr;
 use std::time::Instant;
 
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
@@ -23,7 +23,11 @@ pub(crate) use self::seats::Seats;
 use crate::fault::Result;
 use crate::{App, Server, metrics};
 
-pub(crate) const LOGIN: &str = "/api/v1/login";
+/// The routes that take a password from somebody who has no token.
+const LOGINS: [&str; 3] = ["/api/v1/login", "/login", "/signup"];
+/// The cookie that holds a login's token, or for a guest a random value with this prefix.
+pub(crate) const SESSION: &str = "assize";
+pub(crate) const GUEST: &str = "guest_";
 const JUDGE0_TOKEN: &str = "X-Auth-Token";
 const FORWARDED_FOR: &str = "x-forwarded-for";
 
@@ -31,8 +35,19 @@ const FORWARDED_FOR: &str = "x-forwarded-for";
 #[derive(Clone, Copy)]
 struct Peer(IpAddr);
 
+/// How a route's users say who they are. No API takes the cookie, so another site cannot have a browser call one.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Credentials {
+    Token,
+    Cookie,
+}
+
 /// Every request passes through here.
-pub(crate) async fn receive(State(app): State<App>, mut request: Request, next: Next) -> Response {
+pub(crate) async fn receive(
+    State((app, credentials)): State<(App, Credentials)>,
+    mut request: Request,
+    next: Next,
+) -> Response {
     let (began, method) = (Instant::now(), request.method().clone());
     let route =
         request.extensions().get::<MatchedPath>().map_or("", MatchedPath::as_str).to_owned();
@@ -41,8 +56,14 @@ pub(crate) async fn receive(State(app): State<App>, mut request: Request, next: 
     let is_local = peer.is_loopback()
         && !app.is_proxy(peer)
         && ![FORWARDED_FOR, "forwarded"].iter().any(|name| request.headers().contains_key(*name));
-    let token = token(&request);
-    let (account, mut response) = match app.admit(&route, address, token).await {
+    let token = match credentials {
+        Credentials::Token => token(&request),
+        Credentials::Cookie => cookie(request.headers(), SESSION)
+            .filter(|value| !value.starts_with(GUEST))
+            .map(str::to_owned),
+    };
+    let is_login = method == Method::POST && LOGINS.contains(&&*route);
+    let (account, mut response) = match app.admit(&route, is_login, address, token).await {
         Ok(bearer) => {
             let account = bearer.as_ref().and_then(|bearer| bearer.name.clone());
             request.extensions_mut().insert(Visitor { address, is_local, bearer });
@@ -53,7 +74,7 @@ pub(crate) async fn receive(State(app): State<App>, mut request: Request, next: 
 
     let (status, time, headers) = (response.status(), began.elapsed(), response.headers_mut());
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     if status == StatusCode::TOO_MANY_REQUESTS && app.flood.is_banned(peer) {
         headers.insert(header::CONNECTION, HeaderValue::from_static("close"));
     }
@@ -61,6 +82,13 @@ pub(crate) async fn receive(State(app): State<App>, mut request: Request, next: 
     // The path is left out, as it may hold a run's token.
     tracing::debug!(%method, route, status = status.as_u16(), %address, account, ?time, "a request");
     response
+}
+
+pub(crate) fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    let lists = headers.get_all(header::COOKIE).iter().filter_map(|list| list.to_str().ok());
+    let mut pairs =
+        lists.flat_map(|list| list.split(';')).filter_map(|pair| pair.trim().split_once('='));
+    pairs.find(|(key, _)| *key == name).map(|(_, value)| value)
 }
 
 fn token(request: &Request) -> Option<String> {
@@ -105,14 +133,15 @@ impl Server {
     async fn admit(
         &self,
         route: &str,
+        is_login: bool,
         address: IpAddr,
         token: Option<String>,
     ) -> Result<Option<assize_store::Bearer>> {
         if metrics::PROBES.contains(&route) {
             return Ok(None);
         }
-        let token = token.filter(|_| route != LOGIN);
-        let stranger = if route == LOGIN {
+        let token = token.filter(|_| !is_login);
+        let stranger = if is_login {
             Source::Logins(flood::network(address))
         } else {
             Source::Address(flood::network(address))

@@ -5,6 +5,7 @@ mod output;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use assize_formats::figures::{count, out_of};
 use assize_formats::{Loaded, Student};
 use assize_judge::{Cancel, Engine, Error, Job, Submission, Workspace};
 use assize_model::{Extent, Judgement, Problem, Program, Verdict};
@@ -13,8 +14,7 @@ use self::output::Output;
 use super::judging::{Audience, Terms};
 use crate::failure::{ALL_IS_WELL, BAD_INPUT, Failure, NOT_WELL, OUR_FAULT, Result};
 use crate::host::Host;
-use crate::terminal::figures::{count, out_of, style};
-use crate::terminal::{self, BAD, BOLD, DIM, Spinner, hanging};
+use crate::terminal::{self, BAD, BOLD, DIM, Spinner, hanging, style};
 
 const WIDEST_NAME: usize = 40;
 

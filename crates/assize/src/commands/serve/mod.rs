@@ -1,5 +1,6 @@
 //! `assize serve`.
 
+mod demo;
 mod options;
 
 use std::net::SocketAddr;
@@ -10,7 +11,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket};
 
 pub use self::options::Args;
-use super::service;
+use super::service::{self, Place};
 use crate::failure::{ALL_IS_WELL, BAD_INPUT, Failure, Result};
 use crate::host::Host;
 use crate::terminal::{self, BOLD};
@@ -21,7 +22,9 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
     let (_context, scheme) =
         (runtime.enter(), if settings.tls.is_some() { "https" } else { "http" });
     let (listener, judge0) = (bind(args.listen)?, args.judge0.judge0_listen.map(bind).transpose()?);
-    let (store, folder) = runtime.block_on(args.place.open(host))?;
+    let passing = (args.demo && args.place.is_default()).then(demo::folder).transpose()?;
+    let place = passing.as_ref().map_or(args.place.clone(), |folder| Place::at(folder.path()));
+    let (store, folder) = runtime.block_on(place.open(host))?;
     let [password, token] = ["ASSIZE_ADMIN_PASSWORD", "ASSIZE_ADMIN_TOKEN"]
         .map(|name| env::var(name).ok().filter(|value| !value.is_empty()));
     if let Some(password) =
@@ -56,6 +59,13 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
         ..fault
     })?;
 
+    if args.demo {
+        runtime.block_on(server.start_demo(demo::exhibits()?))?;
+        let fate = if passing.is_some() { " Nothing is kept when it stops." } else { "" };
+        terminal::out(format_args!(
+            "This is a demonstration: sign up to compete, or log in as admin to run the contest.{fate}"
+        ));
+    }
     for (what, listener) in [("Judge0's API is", judge0.as_ref()), ("Assize is", Some(&listener))] {
         listener.and_then(|listener| listener.local_addr().ok()).iter().for_each(|address| {
             terminal::out(format_args!("{what} serving at {scheme}://{address}"))

@@ -18,6 +18,9 @@ pub struct Args {
     /// The address and port to listen on
     #[arg(long, env = "ASSIZE_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:8080")]
     pub listen: SocketAddr,
+    /// Start with the example problems and a running contest. Without --data, nothing is kept
+    #[arg(long, env = "ASSIZE_DEMO")]
+    pub demo: bool,
     /// Speak TLS, with this chain of certificates
     #[arg(long, env = "ASSIZE_TLS_CERT", value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 use assize_contest::Team;
 use assize_model::Diagnostic;
-use icu_normalizer::ComposingNormalizerBorrowed;
+use unicode_normalization::UnicodeNormalization;
 
 use super::source::Source;
 use super::unique_key;
@@ -171,8 +171,7 @@ fn check_room(count: usize) -> std::result::Result<(), Refusal> {
 /// are composed, or one name typed on two systems could be two.
 fn tidy(text: &str) -> String {
     let is_unseen = |c| matches!(c, '\u{200b}' | '\u{feff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let text = text.replace(is_unseen, "");
-    let text = ComposingNormalizerBorrowed::new_nfc().normalize(&text);
+    let text: String = text.replace(is_unseen, "").nfc().collect();
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }

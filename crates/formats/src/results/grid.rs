@@ -1,15 +1,15 @@
-//! The page of `assize verify --html`: one file, with no script and nothing to load.
+//! A verified problem in HTML: its jury's submissions by its tests, and a plot of their times.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use askama::Template;
-use assize_model::{Diagnostic, Row, Verdict, Verification};
+use assize_model::{Diagnostic, Row, Seconds, Verdict, Verification, VerifiedSubmission};
 
-use super::Report;
-use crate::failure::{Failure, OUR_FAULT, Result};
-use crate::terminal::figures::{score, time};
-use crate::terminal::grid;
+use super::figures::{count, score, time};
+
+/// For a page that has a [`section`].
+pub const STYLE: &str = include_str!("../../templates/grid.css");
 
 /// The plot's axis, in multiples of the time limit. It is logarithmic.
 const AXIS: Range<f64> = 0.001..4.0;
@@ -17,14 +17,15 @@ const AXIS: Range<f64> = 0.001..4.0;
 #[derive(Template)]
 #[template(path = "verify.html")]
 struct Page<'a> {
-    summary: String,
+    summary: &'a str,
     problems: Vec<Problem<'a>>,
 }
 
+#[derive(Template)]
+#[template(path = "grid.html")]
 struct Problem<'a> {
     path: &'a str,
     found: &'a Verification,
-    description: String,
     sections: Vec<(&'a str, Range<usize>)>,
 }
 
@@ -35,19 +36,52 @@ struct Mark {
     title: String,
 }
 
-pub(super) fn render(reports: &[Report]) -> Result<String> {
-    let problems = reports.iter().map(|(path, found)| Problem {
-        path,
-        found,
-        description: grid::description(found),
-        sections: grid::sections(&found.tests),
-    });
-    let page = Page { summary: super::summary(reports), problems: problems.collect() };
-    page.render().map_err(|error| Failure {
-        status: OUR_FAULT,
-        message: format!("cannot make the page: {error}"),
-        remedy: None,
-    })
+/// One file with no script and nothing to load, for problems with these paths.
+pub fn page(summary: &str, all: &[(String, Verification)]) -> String {
+    Page { summary, problems: all.iter().map(|(path, found)| Problem::new(path, found)).collect() }
+        .to_string()
+}
+
+/// One problem's part of such a page.
+pub fn section(path: &str, found: &Verification) -> String {
+    Problem::new(path, found).to_string()
+}
+
+/// What the problem is, in a few words.
+pub fn description(found: &Verification) -> String {
+    let limit = found.time_limit.map(|limit| format!("time limit {}", Seconds(limit)));
+    let origin = found
+        .inferred_from
+        .map_or(String::new(), |slowest| format!(" (inferred from {})", time(slowest)));
+    let points = found
+        .max_score
+        .filter(|_| found.scored)
+        .map(|most| format!("{} point{}", score(most), if most == 1.0 { "" } else { "s" }));
+    let parts =
+        [Some(count(found.tests.len(), "test")), points, limit.map(|limit| limit + &origin)];
+    Vec::from_iter(parts.into_iter().flatten()).join(", ")
+}
+
+/// Its path, without the part that nearly all share.
+pub fn short_path(submission: &VerifiedSubmission) -> &str {
+    submission.path.strip_prefix("submissions/").unwrap_or(&submission.path)
+}
+
+/// The runs of tests that lie in one folder, with that folder's name.
+pub fn sections(tests: &[String]) -> Vec<(&str, Range<usize>)> {
+    fn folder(test: &str) -> &str {
+        test.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+    let mut start = 0;
+    let section = |run: &'_ [String]| {
+        start += run.len();
+        start - run.len()..start
+    };
+    tests
+        .chunk_by(|a, b| folder(a) == folder(b))
+        .map(section)
+        .map(|range| (folder(&tests[range.start]), range))
+        .collect()
 }
 
 /// Where a multiple of the limit lies along the axis, in percent.
@@ -64,7 +98,11 @@ fn class(verdict: Verdict) -> &'static str {
     }
 }
 
-impl Problem<'_> {
+impl<'a> Problem<'a> {
+    fn new(path: &'a str, found: &'a Verification) -> Self {
+        Self { path, found, sections: sections(&found.tests) }
+    }
+
     fn diagnostics(&self) -> Vec<(&'static str, &Diagnostic)> {
         let errors = self.found.errors.iter().map(|error| ("error", error));
         errors.chain(self.found.warnings.iter().map(|warning| ("warning", warning))).collect()

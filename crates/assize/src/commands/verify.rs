@@ -1,19 +1,17 @@
 //! `assize verify`.
 
-mod page;
-
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use assize_formats::Loaded;
+use assize_formats::figures::count;
 use assize_judge::Job;
 use assize_model::{Diagnostic, Extent, Seconds, Verification};
 
 use crate::failure::{ALL_IS_WELL, BAD_INPUT, Failure, NOT_WELL, Result};
 use crate::host::Host;
-use crate::terminal::figures::count;
 use crate::terminal::{self, BAD, DIM, GOOD, Spinner, grid};
 
 #[derive(Debug, clap::Args)]
@@ -100,7 +98,7 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
 
     let Queue { shown: reports, .. } = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
     if let Some(path) = &args.html {
-        fs::write(path, page::render(&reports)?)
+        fs::write(path, assize_formats::grid::page(&summary(&reports), &reports))
             .map_err(|error| super::unwritable(path, &error))?;
     }
     conclude(&reports, args.json);

@@ -1,0 +1,172 @@
+//! Turning a roster into teams and accounts.
+
+use std::collections::HashSet;
+
+use assize_contest::{Status, Team};
+use assize_formats::{AccountKind, Roster, RosterAccount};
+use assize_store::{Account, Edit, Role};
+use futures_util::{StreamExt, TryStreamExt, stream};
+
+use super::Snapshot;
+use crate::fault::{Fault, Result};
+use crate::net::Caller;
+use crate::{Server, accounts};
+
+const MOST_WARNINGS: usize = 30;
+
+/// What a team is handed on paper.
+#[derive(Debug, Clone)]
+pub(crate) struct Slip {
+    pub team: String,
+    pub account: String,
+    pub password: String,
+}
+
+/// What taking a roster in comes to. Nothing is stored until its edits are made.
+#[derive(Debug, Default)]
+pub(crate) struct Enrolment {
+    pub edits: Vec<Edit>,
+    pub slips: Vec<Slip>,
+    pub warnings: Vec<String>,
+}
+
+/// An account that is to get a password. That of its slip is empty if one has to be made up.
+pub(crate) type Due = (Slip, Role);
+
+impl Enrolment {
+    /// Hashes the passwords, and puts their accounts before the edits that need them.
+    pub async fn issue(&mut self, due: Vec<Due>) -> Result<()> {
+        let issue = |(slip, role): Due| async move {
+            let (password, hash) = match &*slip.password {
+                "" => accounts::issue_password().await?,
+                given => (given.to_owned(), accounts::hash_password(given).await?),
+            };
+            Result::<_>::Ok((
+                Edit::Issue(slip.account.clone(), role, hash),
+                Slip { password, ..slip },
+            ))
+        };
+        let (edits, slips): (Vec<_>, _) =
+            stream::iter(due).map(issue).buffered(2).try_collect().await?;
+        self.edits.splice(..0, edits);
+        self.slips = slips;
+        Ok(())
+    }
+
+    fn warn(&mut self, warning: String) {
+        match self.warnings.len() {
+            ..MOST_WARNINGS => self.warnings.push(warning),
+            MOST_WARNINGS => self.warnings.push("there are more warnings like these".to_owned()),
+            _ => {}
+        }
+    }
+
+    /// Whether an account that exists is given the roster's password, or else left as it is.
+    fn takes_over(&mut self, old: &Account, role: Role, has_password: bool) -> Result<bool> {
+        let name = &old.name;
+        if has_password && old.is_issued && old.role == role {
+            self.warn(format!("the account {name} existed, and now has the roster's password"));
+            return Ok(true);
+        } else if has_password && old.role == Role::Participant {
+            // Whoever has signed up under this name would otherwise be let in as the team.
+            let remedy = "rename it in the roster, or leave its password empty if it is theirs";
+            return Err(Fault::invalid(
+                "roster",
+                format_args!("somebody has the account {name} already: {remedy}"),
+            ));
+        } else if !old.is_issued || old.role != role {
+            self.warn(format!("the account {name} existed, and keeps its password and its role"));
+        }
+        Ok(false)
+    }
+}
+
+impl Server {
+    /// A team whose key the contest has already is updated, so a corrected roster can be imported again.
+    pub(crate) async fn enrol(
+        &self,
+        caller: &Caller,
+        contest: Option<&Snapshot>,
+        roster: Roster,
+    ) -> Result<Enrolment> {
+        let warnings =
+            roster.warnings.iter().map(|warning| format!("{warning}; {}", warning.remedy));
+        let mut enrolment = Enrolment { warnings: warnings.collect(), ..Enrolment::default() };
+        let known = |team: &Team| contest?.record.teams.iter().find(|old| old.key == team.key);
+        for team in &roster.teams {
+            let status =
+                known(team).map(|old| old.status).filter(|&status| status == Status::Disqualified);
+            enrolment
+                .edits
+                .push(Edit::Team(Team { status: status.unwrap_or(team.status), ..team.clone() }));
+        }
+        let has_members = |team| {
+            contest.zip(known(team)).is_some_and(|(all, old)| all.members_of(old.id).count() > 0)
+        };
+        let named: HashSet<_> = roster
+            .accounts
+            .iter()
+            .filter_map(|one| Some(one.name.as_ref()?.to_lowercase()))
+            .collect();
+        let (mut due, mut count) = (Vec::new(), 0);
+        for RosterAccount { name, password, kind } in roster.accounts {
+            let (team, role) = match kind {
+                AccountKind::Team(index) => (roster.teams.get(index), Role::Participant),
+                AccountKind::Judge => (None, Role::Jury),
+                AccountKind::Admin => (None, Role::Admin),
+            };
+            let name = match name {
+                _ if role != Role::Participant && caller.role != Role::Admin => {
+                    enrolment.warn(format!(
+                        "an account with the role {} is left out: ask an administrator for it",
+                        role.name()
+                    ));
+                    continue;
+                }
+                Some(name) => name.to_lowercase(),
+                None if team.is_some_and(has_members) => continue,
+                None => {
+                    self.make_up_name(team.map_or(role.name(), |_| "team"), &mut count, &named)
+                        .await?
+                }
+            };
+            accounts::check_name(&name).map_err(|fault| {
+                Fault::invalid(
+                    "roster",
+                    format_args!("the account {name:.100?}: {}", fault.reason()),
+                )
+            })?;
+            enrolment.edits.extend(team.map(|team| Edit::Join(name.clone(), team.key.clone())));
+            if let Some(old) = self.store.account(&name).await?
+                && !enrolment.takes_over(&old, role, password.is_some())?
+            {
+                continue;
+            }
+            let mut password = password.unwrap_or_default();
+            if !password.is_empty() && accounts::check_password(&password).is_err() {
+                enrolment.warn(format!(
+                    "the password of {name} is too short or too long, and another is made up"
+                ));
+                password.clear();
+            }
+            let team = team.map_or(format!("({})", role.name()), |team| team.name.clone());
+            due.push((Slip { team, account: name, password }, role));
+        }
+        enrolment.issue(due).await.map(|()| enrolment)
+    }
+
+    async fn make_up_name(
+        &self,
+        stem: &str,
+        count: &mut usize,
+        named: &HashSet<String>,
+    ) -> Result<String> {
+        loop {
+            *count += 1;
+            let name = format!("{stem}{count:03}");
+            if !named.contains(&name) && self.store.account(&name).await?.is_none() {
+                return Ok(name);
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! A contest's settings. They may change while it runs.
+
+use std::time::Duration;
+
+use askama::Template;
+use assize_contest::{Contest, Medals, Scoring};
+use assize_store::{Edit, Note};
+use axum::response::Response;
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+
+use crate::fault::{Fault, Result};
+use crate::pages::field::{Options, options};
+use crate::pages::posted::Values;
+use crate::pages::{Page, widgets};
+
+const LONGEST: Duration = Duration::from_hours(24 * 366 * 10);
+const SCORINGS: [(Scoring, &str); 3] = [
+    (Scoring::Icpc, "ICPC: problems solved, then time"),
+    (Scoring::Ioi, "IOI: the best score on each subtask"),
+    (Scoring::Best, "Points: the best submission to each problem"),
+];
+
+#[derive(Template)]
+#[template(path = "manage/settings.html")]
+struct Settings<'a> {
+    page: &'a Page,
+    contest: &'a Contest,
+    scorings: Options,
+    languages: Options,
+}
+
+pub async fn show(page: &Page) -> Result<Response> {
+    let (contest, offered) = (page.contest()?.contest(), page.app.offered_languages().await?);
+    // One that no worker has just now must not be lost by saving.
+    let absent =
+        contest.languages.iter().filter(|id| !offered.contains_key(*id)).map(|id| (id, id));
+    let languages =
+        options(offered.values().map(|language| (&language.id, &language.name)).chain(absent));
+    let scorings = options(SCORINGS.map(|(scoring, words)| (format!("{scoring:?}"), words)));
+    page.show("Settings", &Settings { page, contest, scorings, languages })
+}
+
+pub async fn act(page: &Page) -> Result<Response> {
+    let (attendance, posted) = (page.contest()?, &page.posted);
+    let old = attendance.contest();
+    if posted.action() == "delete" {
+        if posted.find("key") != Some(&old.key) {
+            return Err(Fault::invalid(
+                "key",
+                format_args!("type {} to delete this contest", old.key),
+            ));
+        }
+        let deed = format!("Deleted the contest {}", old.key);
+        page.app
+            .store
+            .delete_contest(attendance.desk.id, Note { account: &page.caller()?.name, text: &deed })
+            .await?;
+        return page.go("/", &widgets::sentence(deed));
+    } else if posted.text("seen") != fingerprint(old) {
+        return Err(Fault::conflict(
+            "somebody has changed the contest meanwhile: open this page again",
+        ));
+    }
+    let mut new = read(posted, old)?;
+    // More time must not uncover what the freeze has been hiding.
+    if let Some((since, end)) = old
+        .freeze_time()
+        .zip(new.end())
+        .filter(|_| old.is_frozen(attendance.now) && new.freeze == old.freeze)
+    {
+        new.freeze =
+            Duration::try_from(end.duration_since(since)).unwrap_or_default().min(new.duration);
+    }
+    if new.freeze > new.duration {
+        return Err(Fault::invalid("freeze", "it cannot be longer than the contest"));
+    } else if new.end() != old.end() {
+        new.thaw = new.thaw.filter(|&thaw| new.end().is_some_and(|end| thaw >= end));
+    }
+    let changes = changes(old, &new);
+    if changes.iter().any(|(changes_results, _)| *changes_results) {
+        attendance.check_is_not_final()?;
+    } else if changes.is_empty() {
+        return page.done("Nothing has changed.");
+    }
+    let deed = format!(
+        "Changed {}",
+        Vec::from_iter(changes.into_iter().map(|(_, words)| words)).join(", ")
+    );
+    page.edit(&deed, vec![Edit::Settings(new)]).await?;
+    page.done(&widgets::sentence(deed))
+}
+
+/// Tells a form that was filled in before somebody else's change, which it would undo.
+fn fingerprint(contest: &Contest) -> String {
+    blake3::hash(&assize_protocol::encode(contest)).to_string()
+}
+
+/// A time that has come back as it was shown keeps its fraction of a second.
+fn read(posted: &Values, old: &Contest) -> Result<Contest> {
+    let length = |name, old: Duration| {
+        length(posted, name).map(|new| if new.as_secs() == old.as_secs() { old } else { new })
+    };
+    let (duration, count) = (length("duration", old.duration)?, |name| {
+        posted.number::<u16>(name).map(|count| count.unwrap_or(0).into())
+    });
+    if duration.is_zero() {
+        return Err(Fault::invalid("duration", "the contest has to last for some time"));
+    }
+    let scoring =
+        SCORINGS.iter().find(|(scoring, _)| format!("{scoring:?}") == posted.text("scoring"));
+    Ok(Contest {
+        name: posted.required("name")?,
+        start: start(posted)?
+            .map(|new| old.start.filter(|old| old.as_second() == new.as_second()).unwrap_or(new)),
+        duration,
+        freeze: length("freeze", old.freeze)?,
+        scoring: scoring.ok_or(Fault::invalid("scoring", "choose one"))?.0,
+        penalty: Duration::from_mins(1) * count("penalty")?,
+        medals: Medals { gold: count("gold")?, silver: count("silver")?, bronze: count("bronze")? },
+        is_public: posted.has("public"),
+        is_open: posted.has("open"),
+        languages: posted.all("languages").map(str::to_owned).collect(),
+        ..old.clone()
+    })
+}
+
+/// The browser sends the time on its reader's clock, and how many minutes that is ahead of UTC then.
+fn start(posted: &Values) -> Result<Option<Timestamp>> {
+    let offset = Offset::from_seconds(i32::from(posted.number::<i16>("offset")?.unwrap_or(0)) * 60);
+    let moment = |text: &str| {
+        let time =
+            text.parse::<DateTime>().ok().filter(|time| (2000..3000).contains(&time.year()))?;
+        offset.as_ref().ok()?.to_timestamp(time).ok()
+    };
+    let wrong = || Fault::invalid("start", "give a date and a time, as in 2030-05-17 10:00");
+    posted.find("start").map(|text| moment(text).ok_or_else(wrong)).transpose()
+}
+
+/// From `h`, `h:mm` or `h:mm:ss`. Nothing is zero.
+fn length(posted: &Values, name: &str) -> Result<Duration> {
+    let parts: Option<Vec<u32>> =
+        posted.find(name).unwrap_or("0").split(':').map(|part| part.trim().parse().ok()).collect();
+    let parts = parts.filter(|parts| parts.len() <= 3 && parts[1..].iter().all(|&part| part < 60));
+    let seconds = parts.map(|parts| {
+        parts.into_iter().zip([3600, 60, 1]).map(|(part, unit)| u64::from(part) * unit).sum()
+    });
+    let length = seconds.map(Duration::from_secs).filter(|&length| length <= LONGEST);
+    length.ok_or(Fault::invalid(name, "give hours and minutes, as in 1:30"))
+}
+
+/// Each in words, with whether it bears on the results.
+fn changes(old: &Contest, new: &Contest) -> Vec<(bool, String)> {
+    let describe = |contest: &Contest| {
+        let Medals { gold, silver, bronze } = contest.medals;
+        let languages = if contest.languages.is_empty() {
+            "all".to_owned()
+        } else {
+            contest.languages.join(" ")
+        };
+        [
+            (false, format!("the name to {}", contest.name)),
+            (
+                true,
+                format!(
+                    "the start to {}",
+                    contest.start.map_or("none".to_owned(), |start| format!("{start:.0}"))
+                ),
+            ),
+            (true, format!("the length to {}", widgets::length(contest.duration))),
+            (true, format!("the freeze to {}", widgets::length(contest.freeze))),
+            (true, format!("the scoring to {}", format!("{:?}", contest.scoring).to_uppercase())),
+            (true, format!("the penalty to {} minutes", contest.penalty.as_secs() / 60)),
+            (true, format!("the medals to {gold}, {silver} and {bronze}")),
+            (
+                false,
+                format!(
+                    "the audience to {}",
+                    if contest.is_public { "anybody" } else { "its teams" }
+                ),
+            ),
+            (false, format!("entry to {}", if contest.is_open { "open" } else { "closed" })),
+            (false, format!("the languages to {languages}")),
+        ]
+    };
+    describe(new)
+        .into_iter()
+        .zip(describe(old))
+        .filter(|(new, old)| new != old)
+        .map(|(new, _)| new)
+        .collect()
+}
+
+impl Settings<'_> {
+    fn start(&self) -> Option<String> {
+        self.contest.start.map(|start| start.strftime("%Y-%m-%dT%H:%M:%S").to_string())
+    }
+}

@@ -1,0 +1,119 @@
+//! A contest's teams, and bringing more in.
+
+use askama::Template;
+use assize_contest::{Status, Team, collate};
+use assize_formats::figures::count;
+use assize_store::{Edit, Member, Role};
+use axum::response::Response;
+
+use super::slips;
+use crate::contests::{Attendance, Enrolment, Slip};
+use crate::fault::{Fault, Result};
+use crate::pages::Page;
+use crate::pages::field::{Options, options};
+
+#[derive(Template)]
+#[template(path = "manage/teams.html")]
+struct Teams<'a> {
+    page: &'a Page,
+    teams: Vec<(&'a Team, Vec<&'a Member>)>,
+    /// The other contests.
+    others: Options,
+}
+
+pub async fn show(page: &Page) -> Result<Response> {
+    let attendance = page.contest()?;
+    let mut teams: Vec<_> = attendance
+        .view()
+        .teams()
+        .map(|team| (team, attendance.snapshot.members_of(team.id).collect()))
+        .collect();
+    teams.sort_by(|(a, _), (b, _)| collate(&a.name, &b.name));
+    let others =
+        page.app.store.contests(None).await?.into_iter().filter(|row| row.id != attendance.desk.id);
+    page.show(
+        "Teams",
+        &Teams {
+            page,
+            teams,
+            others: options(others.map(|row| (row.settings.key, row.settings.name))),
+        },
+    )
+}
+
+pub async fn act(page: &Page) -> Result<Response> {
+    let (Page { app, posted, .. }, caller, attendance) = (page, page.caller()?, page.contest()?);
+    if posted.action() == "passwords" {
+        return renew_passwords(page, attendance.snapshot.members.iter(), "all teams").await;
+    }
+    attendance.check_is_not_final()?;
+    let (deed, enrolment) = match posted.action() {
+        "roster" => {
+            let (mut files, field) =
+                (posted.files.clone(), if posted.files.is_empty() { "names" } else { "roster" });
+            files.extend(
+                posted.has("names").then(|| ("the list".to_owned(), posted.text("names").into())),
+            );
+            let roster = assize_formats::read_roster(&files)
+                .map_err(|fault| Fault::of_files(field, &fault))?;
+            let deed = format!("Imported {}", count(roster.teams.len(), "team"));
+            (
+                deed,
+                app.enrol(caller, Some(&attendance.snapshot), roster)
+                    .await
+                    .map_err(|fault| fault.about(field))?,
+            )
+        }
+        "copy" => {
+            let other = app.attend(Some(caller), posted.text("contest")).await?;
+            let deed = format!(
+                "Copied {} from {}",
+                count(other.snapshot.record.teams.len(), "team"),
+                other.contest().key
+            );
+            (deed, Enrolment { edits: copy(&other), ..Enrolment::default() })
+        }
+        _ => return Err(posted.unknown_action()),
+    };
+    page.edit(&deed, enrolment.edits).await?;
+    slips::show(page, &deed, &enrolment.slips, &enrolment.warnings, page.path())
+}
+
+/// The same teams with the same accounts, as from a practice session to the contest itself.
+fn copy(from: &Attendance) -> Vec<Edit> {
+    let join = |member: &Member| {
+        Some(Edit::Join(member.name.clone(), from.view().team(member.team_id)?.key.clone()))
+    };
+    from.view()
+        .teams()
+        .cloned()
+        .map(Edit::Team)
+        .chain(from.snapshot.members.iter().filter_map(join))
+        .collect()
+}
+
+/// Only accounts that came from a roster get one. The others are their owners'.
+pub(super) async fn renew_passwords(
+    page: &Page,
+    members: impl Iterator<Item = &Member>,
+    whose: &str,
+) -> Result<Response> {
+    let (view, mut enrolment) = (page.contest()?.view(), Enrolment::default());
+    let due = |member: &Member| {
+        let slip = Slip {
+            team: view.team(member.team_id)?.name.clone(),
+            account: member.name.clone(),
+            password: String::new(),
+        };
+        member.is_issued.then_some((slip, Role::Participant))
+    };
+    enrolment.issue(members.filter_map(due).collect()).await?;
+    if enrolment.slips.is_empty() {
+        return Err(Fault::conflict(
+            "none of these accounts was issued, so their passwords are their owners' to change",
+        ));
+    }
+    let deed = format!("Made new passwords for {whose}");
+    page.edit(&deed, enrolment.edits).await?;
+    slips::show(page, &deed, &enrolment.slips, &[], page.path())
+}

@@ -1,0 +1,137 @@
+//! A problem as the jury sees it: its limits, what is odd about it, and its jury's submissions by its tests.
+
+use std::sync::Arc;
+
+use askama::Template;
+use assize_formats::{figures, grid};
+use assize_model::{Bytes, Diagnostic, Verification};
+use assize_statement::Statement;
+use assize_store::{Problem, Version};
+use axum::body::Body;
+use axum::response::Response;
+use tokio_util::io::ReaderStream;
+
+use crate::fault::{Fault, Result};
+use crate::pages::page::download;
+use crate::pages::{Page, widgets};
+use crate::problems::{self, Draft};
+
+#[derive(Template)]
+#[template(path = "problem/manage.html")]
+struct Manage<'a> {
+    page: &'a Page,
+    problem: Problem,
+    /// Ready or not.
+    latest: Version,
+    /// The version that submissions get.
+    current: Option<(Version, Arc<assize_model::Problem>)>,
+    statement: Arc<Statement>,
+    warnings: Vec<Diagnostic>,
+    verification: Option<Verification>,
+    is_verifying: bool,
+}
+
+async fn problem(page: &Page) -> Result<Problem> {
+    page.app.problem(page.caller.as_ref(), page.params.text("problem")).await
+}
+
+pub async fn show(page: &Page) -> Result<Response> {
+    let (app, problem) = (&page.app, problem(page).await?);
+    let latest = app
+        .store
+        .numbered_version(problem.id, problem.last_number)
+        .await?
+        .ok_or(Fault::missing("problem"))?;
+    if page.query.has("download") {
+        let zip =
+            Body::from_stream(ReaderStream::new(app.store.blobs.stream(latest.package).await?));
+        return Ok(download(&format!("{}.zip", problem.slug), "application/zip", zip));
+    }
+    let current = match problem.version_id {
+        Some(_) => app
+            .target_at(problem.version_id, Vec::new())
+            .await
+            .map(|target| Some((target.version, target.problem)))?,
+        None => None,
+    };
+    let shown = problem.version_id.unwrap_or(latest.id);
+    let (is_verifying, (warnings, verification)) =
+        (app.store.is_verifying(shown).await?, app.store.findings(shown).await?);
+    let (statement, title) = (app.statement(&latest).await?, latest.name.clone());
+    page.show(
+        &title,
+        &Manage { page, problem, latest, current, statement, warnings, verification, is_verifying },
+    )
+}
+
+pub async fn act(page: &Page) -> Result<Response> {
+    let (Page { app, posted, .. }, problem) = (page, problem(page).await?);
+    let slug = &problem.slug;
+    match posted.action() {
+        "settings" => change(page, &problem).await,
+        "verify" => {
+            app.store.verify(&app.target_at(problem.version_id, Vec::new()).await?.version).await?;
+            page.done("")
+        }
+        "upload" => {
+            let drafts: Vec<Draft> =
+                page.drafts().await?.into_iter().map(|(_, draft)| draft).collect();
+            let [draft] = &drafts[..] else {
+                return Err(Fault::invalid(
+                    "package",
+                    "this has several problems: choose a zip of one",
+                ));
+            };
+            let version = draft.add(&app.store, slug, None).await?;
+            app.verify_once_ready(version.id);
+            page.noted(&format!("Uploaded version {} of {slug}. Earlier submissions keep their verdicts until they are rejudged", version.number)).await
+        }
+        "delete" => {
+            app.store.delete_problem(problem.id).await?;
+            page.note(&format!("Deleted the problem {slug}")).await?;
+            page.go("/problems", &format!("Deleted {slug}."))
+        }
+        _ => Err(posted.unknown_action()),
+    }
+}
+
+async fn change(page: &Page, problem: &Problem) -> Result<Response> {
+    let (posted, old) =
+        (&page.posted, page.app.target_at(problem.version_id, Vec::new()).await?.problem);
+    let time =
+        posted.number("time")?.map(|seconds| problems::time_limit("time", seconds)).transpose()?;
+    let memory = posted.number("memory")?.map(|mib| {
+        problems::memory_limit("memory", Bytes::scaled(mib, Bytes::mib(1)).unwrap_or_default())
+    });
+    let (time, memory) = (
+        time.filter(|&time| time != old.time_limit),
+        memory.transpose()?.filter(|&memory| memory != old.definition.limits.memory),
+    );
+    let (is_open, shows_verdict) = (posted.has("open"), posted.has("verdict"));
+    page.app
+        .store
+        .change_problem(problem.id, [Some(is_open), Some(shows_verdict)], time, memory)
+        .await?;
+    let changes = [
+        time.map(|time| format!("time limit {}", figures::time(time))),
+        memory.map(|memory| format!("memory limit {memory}")),
+        (is_open != problem.is_open)
+            .then(|| if is_open { "open for practice" } else { "closed for practice" }.to_owned()),
+        (shows_verdict != problem.shows_verdict)
+            .then(|| if shows_verdict { "verdicts shown" } else { "verdicts withheld" }.to_owned()),
+    ];
+    match Vec::from_iter(changes.into_iter().flatten()).join(", ") {
+        changes if changes.is_empty() => page.done("Nothing has changed."),
+        changes => page.noted(&format!("Changed the problem {}: {changes}", problem.slug)).await,
+    }
+}
+
+impl Manage<'_> {
+    fn is_preparing(&self) -> bool {
+        self.latest.prepared.is_none() && self.latest.fault.is_none()
+    }
+
+    fn mebibytes(size: &Bytes) -> f64 {
+        size.0 as f64 / Bytes::mib(1).0 as f64
+    }
+}

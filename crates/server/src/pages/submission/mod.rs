@@ -1,0 +1,122 @@
+//! One submission: its verdict, its tests as they arrive, and its source.
+
+pub(super) mod diff;
+pub(super) mod jury;
+pub(super) mod list;
+mod results;
+
+use askama::Template;
+use assize_formats::figures;
+use assize_model::{Verdict, decode_text};
+use assize_store::Submission;
+use axum::response::{IntoResponse, Redirect, Response};
+
+use self::jury::Panel;
+use self::results::Results;
+use super::contest::Entry;
+use super::page::download;
+use super::{Page, live, widgets};
+use crate::fault::{Fault, Result};
+
+/// Of one submission, all files together. Highlighting takes about a second for this much.
+const MOST_HIGHLIGHTED: usize = 128 << 10;
+
+#[derive(Template)]
+#[template(path = "submission/submission.html")]
+struct Shown<'a> {
+    page: &'a Page,
+    row: &'a Submission,
+    /// Its part in its contest.
+    entry: Option<Entry<'a>>,
+    verdict: Option<Verdict>,
+    score: Option<f64>,
+    /// What its stream says as long as this page is up to date.
+    stamp: String,
+    results: Results,
+    /// Each file's name, and its lines as HTML if it is text and not too long.
+    sources: Vec<(String, Option<Vec<String>>)>,
+    panel: Option<Panel<'a>>,
+}
+
+/// The path's submission. A contest's is found only through that contest, which keeps its problems secret.
+async fn submission(page: &Page) -> Result<Submission> {
+    let row = page.app.submission(page.caller()?, page.id()?).await?;
+    match &page.attendance {
+        Some(attendance) if row.contest.as_ref() != Some(&attendance.contest().key) => {
+            Err(Fault::missing("submission"))
+        }
+        Some(attendance)
+            if !attendance.is_jury() && attendance.view().submission(row.id).is_none() =>
+        {
+            Err(Fault::missing("submission"))
+        }
+        _ => Ok(row),
+    }
+}
+
+pub(super) async fn show(page: &Page) -> Result<Response> {
+    let (caller, row) = (page.caller()?, submission(page).await?);
+    if let (Some(contest), None) = (&row.contest, &page.attendance) {
+        return Ok(
+            Redirect::to(&format!("/contests/{contest}/submissions/{}", row.id)).into_response()
+        );
+    }
+    let (stamp, (verdict, score)) =
+        (live::progress(&page.app, caller, &row).await?, caller.result(&row));
+    let shown = Shown {
+        page,
+        row: &row,
+        entry: page
+            .attendance
+            .as_ref()
+            .and_then(|attendance| Entry::of(&attendance.view(), row.id)),
+        verdict: verdict.and_then(|verdict| verdict.parse().ok()),
+        score,
+        stamp,
+        results: Results::of(page, &row).await?,
+        sources: if page.is_refresh() { Vec::new() } else { sources(page, row.id).await? },
+        panel: Panel::of(page, &row).await?,
+    };
+    page.show(&format!("Submission {}", row.id), &shown)
+}
+
+async fn sources(page: &Page, id: i64) -> Result<Vec<(String, Option<Vec<String>>)>> {
+    let (files, mut room) =
+        (page.app.store.upload(id).await?.unwrap_or_default().files, MOST_HIGHLIGHTED);
+    let highlight = move |(name, contents): (String, serde_bytes::ByteBuf)| {
+        let text = decode_text(&contents);
+        let rest = room.checked_sub(text.len()).filter(|_| !text.contains(&0));
+        room = rest.unwrap_or(room);
+        let lines =
+            rest.map(|_| assize_statement::highlight(&String::from_utf8_lossy(&text), &name));
+        (name, lines)
+    };
+    Ok(tokio::task::spawn_blocking(move || files.into_iter().map(highlight).collect()).await?)
+}
+
+/// One of its files, by its place among them.
+pub(super) async fn file(page: &Page) -> Result<Response> {
+    let files = page.app.store.upload(submission(page).await?.id).await?.unwrap_or_default().files;
+    let place = page.params.text("file").parse().ok();
+    let (name, contents) =
+        place.and_then(|place| files.into_iter().nth(place)).ok_or(Fault::missing("file"))?;
+    Ok(download(
+        name.rsplit('/').next().unwrap_or_default(),
+        "application/octet-stream",
+        contents.into_vec(),
+    ))
+}
+
+/// What people call the language with this id.
+pub(super) fn language<'a>(page: &'a Page, id: Option<&'a str>) -> &'a str {
+    id.map_or("", |id| page.app.languages.get(id).map_or(id, |language| &language.name))
+}
+
+impl Shown<'_> {
+    fn subtasks(&self) -> &[(String, f64)] {
+        self.entry
+            .as_ref()
+            .and_then(|entry| entry.seen.judged)
+            .map_or(&[], |judged| &judged.subtasks)
+    }
+}

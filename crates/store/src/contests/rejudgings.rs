@@ -1,0 +1,155 @@
+//! Judging a contest's submissions again, with the results held back until the jury has seen them.
+
+use assize_model::Verdict;
+use jiff::Timestamp;
+
+use crate::queue::Priority;
+use crate::sql::{Transaction, Value};
+use crate::{Error, Result, Signal, Store, Subject, now};
+
+/// What has become of a rejudging.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RejudgingState {
+    /// It runs, or waits for the jury's decision.
+    Open,
+    /// Its results count.
+    Applied,
+    /// They were dropped.
+    Cancelled,
+}
+
+fields! {
+    RejudgingState: Value::Text(state) => match &*state? {
+        "open" => Some(Self::Open),
+        "applied" => Some(Self::Applied),
+        "cancelled" => Some(Self::Cancelled),
+        _ => None,
+    },
+}
+
+record! {
+    /// A rejudging.
+    pub struct Rejudging {
+        /// Its id.
+        id: i64,
+        /// Why it was started.
+        reason: String,
+        /// What has become of it.
+        state: RejudgingState,
+        /// How many submissions it has.
+        total: i64,
+        /// How many of them have their new judgement.
+        done: i64,
+        /// When it was started.
+        created_at: Timestamp,
+    }
+}
+
+record! {
+    /// A submission whose new judgement differs from its old one.
+    pub struct Rejudged {
+        /// Its id.
+        submission: i64,
+        /// The old verdict.
+        old_verdict: Verdict,
+        /// The old score.
+        old_score: f64,
+        /// The new judgement's id.
+        judgement: i64,
+        /// The new verdict.
+        verdict: Verdict,
+        /// The new score.
+        score: f64,
+        /// The new scores of its subtasks.
+        subtasks: Vec<(String, f64)>,
+    }
+}
+
+impl Store {
+    /// A contest's, from the latest.
+    pub async fn rejudgings(&self, contest: i64) -> Result<Vec<Rejudging>> {
+        let query =
+            "SELECT r.*, (SELECT COUNT(*) FROM rejudged WHERE rejudging_id = r.id) AS total,
+            (SELECT COUNT(new_judgement_id) FROM rejudged WHERE rejudging_id = r.id) AS done
+            FROM rejudgings r WHERE r.contest_id = $1 ORDER BY r.id DESC";
+        self.all(sql!(query, contest)).await
+    }
+
+    /// What one has changed or would change, so far.
+    pub async fn rejudged(&self, rejudging: i64) -> Result<Vec<Rejudged>> {
+        let query = "SELECT r.submission_id AS submission, o.verdict AS old_verdict, o.score AS old_score, n.id AS judgement, n.verdict, n.score, n.subtasks
+            FROM rejudged r JOIN judgements o ON o.id = r.old_judgement_id JOIN judgements n ON n.id = r.new_judgement_id
+            WHERE r.rejudging_id = $1 AND (o.verdict <> n.verdict OR o.score <> n.score OR o.subtasks <> n.subtasks) ORDER BY r.submission_id";
+        self.all(sql!(query, rejudging)).await
+    }
+}
+
+impl Transaction<'_> {
+    /// It passes over those that are being judged, or are part of another.
+    pub(super) async fn open_rejudging(
+        &mut self,
+        contest: i64,
+        submissions: &[i64],
+        reason: &str,
+    ) -> Result<i64> {
+        record! { struct Due { language: Option<String>, judgement_id: i64, version_id: i64, } }
+        self.wait_for_other_rejudges().await?;
+        let insert = "INSERT INTO rejudgings (contest_id, reason, state, created_at) VALUES ($1, $2, 'open', $3) RETURNING id";
+        let (id, mut is_empty) = (self.one(sql!(insert, contest, reason, now())).await?, true);
+        for &submission in submissions {
+            let take = "UPDATE submissions SET rejudging_id = $2 WHERE id = $1 AND rejudging_id IS NULL AND judgement_id IS NOT NULL
+                AND NOT EXISTS (SELECT 1 FROM jobs WHERE submission_id = $1)
+                RETURNING language, judgement_id, (SELECT version_id FROM problems WHERE problems.id = problem_id) AS version_id";
+            let Some(due) = self.first::<Due>(sql!(take, submission, id)).await? else { continue };
+            self.run(sql!(
+                "INSERT INTO rejudged VALUES ($1, $2, $3, NULL)",
+                id,
+                submission,
+                due.judgement_id
+            ))
+            .await?;
+            let subject = Subject::Judge { submission, version: due.version_id };
+            self.enqueue(subject, due.language.as_deref(), 0, Priority::Background).await?;
+            is_empty = false;
+        }
+        match is_empty {
+            true => Err(Error::Conflict(
+                "there is nothing to rejudge that is not being judged already".to_owned(),
+            )),
+            false => Ok(id),
+        }
+    }
+
+    pub(super) async fn apply_rejudging(&mut self, id: i64) -> Result<()> {
+        self.close_rejudging(id, "applied").await?;
+        let waiting =
+            "SELECT COUNT(*) FROM rejudged WHERE rejudging_id = $1 AND new_judgement_id IS NULL";
+        if self.one::<i64>(sql!(waiting, id)).await? > 0 {
+            return Err(Error::Conflict("this rejudging is still running".to_owned()));
+        }
+        let update = "UPDATE submissions SET rejudging_id = NULL,
+            judgement_id = (SELECT new_judgement_id FROM rejudged r WHERE r.rejudging_id = $1 AND r.submission_id = submissions.id)
+            WHERE id IN (SELECT submission_id FROM rejudged WHERE rejudging_id = $1) RETURNING id";
+        let changed = self.all(sql!(update, id)).await?;
+        self.signals.extend(changed.into_iter().map(Signal::Submission));
+        Ok(())
+    }
+
+    pub(super) async fn cancel_rejudging(&mut self, id: i64) -> Result<()> {
+        self.close_rejudging(id, "cancelled").await?;
+        let own = "(SELECT submission_id FROM rejudged WHERE rejudging_id = $1)";
+        // The jobs go first, so that none ends after this and finds its result no longer held back.
+        self.run(sql!(format!("DELETE FROM jobs WHERE submission_id IN {own}"), id)).await?;
+        self.run(sql!(format!("UPDATE submissions SET rejudging_id = NULL WHERE id IN {own}"), id))
+            .await
+    }
+
+    async fn close_rejudging(&mut self, id: i64, state: &str) -> Result<()> {
+        let update =
+            "UPDATE rejudgings SET state = $2 WHERE id = $1 AND state = 'open' RETURNING id";
+        let closed = self.first::<i64>(sql!(update, id, state)).await?;
+        closed
+            .map(drop)
+            .ok_or(Error::Conflict("this rejudging has been decided already".to_owned()))
+    }
+}
