@@ -16,7 +16,9 @@ use crate::yaml::{self, Number, OtherKeys, Truth};
 const HARMLESS: &str =
     "banner logo location problemset_file countdown_pause_time scoreboard_thaw_time
     end_time activate_time activation_time deactivate_time scoreboard_freeze_time external_id cid
-    allow_submit warning_message languages default-clars clar-categories";
+    allow_submit warning_message languages default-clars clar-categories
+    title subtitle year author testsession test_session blank_page_text print_timelimit print_time_limit
+    source source_url license rights_owner api contest_id order export_without_solutions";
 const LONGEST: Duration = Duration::from_hours(10 * 366 * 24);
 
 #[derive(Debug, Default, Deserialize)]

@@ -5,6 +5,7 @@ use std::time::Duration;
 use askama::Template;
 use askama::filters::HtmlSafe;
 use assize_contest::{Contest, Problem};
+use assize_formats::figures::count;
 use assize_model::Verdict;
 use jiff::Timestamp;
 
@@ -110,6 +111,23 @@ pub(crate) fn clock(time: impl Plain<Duration>) -> String {
 pub(crate) fn length(time: impl Plain<Duration>) -> String {
     let whole = clock(time);
     whole.strip_suffix(":00").unwrap_or(&whole).to_owned()
+}
+
+/// As `1 hour 30 minutes`, in the two largest units that it has.
+pub(crate) fn span(time: impl Plain<Duration>) -> String {
+    let seconds = time.get().as_secs() as usize;
+    let parts = [
+        (seconds / 86_400, "day"),
+        (seconds / 3600 % 24, "hour"),
+        (seconds / 60 % 60, "minute"),
+        (seconds % 60, "second"),
+    ];
+    let words = parts
+        .into_iter()
+        .filter(|&(number, _)| number > 0)
+        .take(2)
+        .map(|(number, unit)| count(number, unit));
+    words.reduce(|large, small| format!("{large} {small}")).unwrap_or("a moment".to_owned())
 }
 
 /// How far into a contest a moment lies.
