@@ -6,6 +6,7 @@ use assize_model::Bytes;
 use axum::body::Body;
 use axum::extract::Request;
 use axum::http::{StatusCode, header};
+use futures_util::{Stream, StreamExt, stream};
 use tempfile::NamedTempFile;
 use tokio::io::AsyncWriteExt;
 use tokio_util::io::ReaderStream;
@@ -200,9 +201,12 @@ impl Posted {
     }
 }
 
-/// The parser takes into memory all that a stream has ready, so this has only one chunk ready at a time.
-fn paced<T>(chunks: impl futures_util::Stream<Item = T>) -> impl futures_util::Stream<Item = T> {
-    futures_util::StreamExt::then(chunks, |chunk| async {
+/// The parser takes into memory all that a stream has ready, so this has only one chunk ready at a time. An empty one
+/// comes last, as the parser gives up if it meets the end together with the first boundary.
+fn paced<T: Default, E>(
+    chunks: impl Stream<Item = Result<T, E>>,
+) -> impl Stream<Item = Result<T, E>> {
+    chunks.chain(stream::iter([Ok(T::default())])).then(|chunk| async {
         tokio::task::yield_now().await;
         chunk
     })
