@@ -15,11 +15,14 @@ macro_rules! on_both {
 mod access;
 mod api;
 mod client;
+mod contest;
 mod database;
 mod floods;
 mod judge0;
 mod operations;
 mod outside_clients;
+mod pages;
 mod queue;
+mod session;
 mod site;
 mod workers;

@@ -1,0 +1,146 @@
+//! A contest that is made and run through its pages.
+
+use crate::client::Answer;
+use crate::session::{Fields, Session, find, find_all};
+use crate::site::{Site, eventually, zip};
+
+pub const ADDS: &str = "print(sum(map(int, input().split())))";
+/// It passes the sample.
+pub const MULTIPLIES: &str = "a, b = map(int, input().split()); print(a * b)";
+
+/// The problems A and B, both of which [`ADDS`] solves.
+pub const PROBLEMS: Fields<'_> = &[
+    ("add/problem.yaml", "problem_format_version: 2025-09\nname: Add\nlimits: {time_limit: 10}"),
+    ("add/statement/problem.en.md", "Print $a + b$."),
+    ("add/data/sample/1.in", "2 2\n"),
+    ("add/data/sample/1.ans", "4\n"),
+    ("add/data/secret/1.in", "31337 1\n"),
+    ("add/data/secret/1.ans", "31338\n"),
+    ("plus/problem.yaml", "problem_format_version: 2025-09\nname: Plus\nlimits: {time_limit: 10}"),
+    ("plus/statement/problem.en.md", "Print $a + b$ again."),
+    ("plus/data/secret/1.in", "3 4\n"),
+    ("plus/data/secret/1.ans", "7\n"),
+];
+
+/// What a team is handed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Slip {
+    pub team: String,
+    pub account: String,
+    pub password: String,
+}
+
+pub struct Contest<'a> {
+    pub site: &'a Site,
+    /// What its pages' addresses start with.
+    pub root: String,
+    /// The account `jury-KEY`, whose password is `its password`.
+    pub jury: Session,
+    pub slips: Vec<Slip>,
+}
+
+/// Those on a page of passwords.
+pub fn slips(html: &str) -> Vec<Slip> {
+    let pattern = r"(?s)<bdi>([^<]*)</bdi>.*?<code>([^<]*)</code>.*?<code>([^<]*)</code>";
+    let slip = |[team, account, password]: [String; 3]| Slip { team, account, password };
+    find_all(html, pattern).into_iter().map(slip).collect()
+}
+
+impl Site {
+    /// One that has not started, with these files as its zip. `roster` is teams' names on their lines, or CSV.
+    pub fn contest(&self, key: &str, files: Fields<'_>, roster: &str) -> Contest<'_> {
+        let jury = self.member(&format!("jury-{key}"), "jury");
+        let package = ("package", "contest.zip", &*zip(files));
+        let made = jury.upload("/contests/new", &[("name", key)], &[package]);
+        assert!([200, 303].contains(&made.status), "{}", made.text);
+        let (root, slips) = (format!("/contests/{key}"), slips(&made.text));
+        let mut contest = Contest { site: self, root, jury, slips };
+        if !roster.is_empty() {
+            contest.slips = self::slips(&contest.enrol(roster).shows(200));
+        }
+        eventually(|| !contest.jury.read(&contest.at("/manage/problems")).contains("Preparing"));
+        contest
+    }
+}
+
+impl Contest<'_> {
+    pub fn at(&self, path: &str) -> String {
+        format!("{}{path}", self.root)
+    }
+
+    pub fn enrol(&self, roster: &str) -> Answer {
+        self.jury.upload(&self.at("/manage/teams"), &[("form", "roster"), ("names", roster)], &[])
+    }
+
+    /// Logs in as the team of this name.
+    pub fn team(&self, name: &str) -> Session {
+        let slip = self.slips.iter().find(|slip| slip.team == name).unwrap();
+        self.site.log_in(&slip.account, &slip.password)
+    }
+
+    /// A button of the control page: `start`, `freeze`, `end`, `thaw`, `finalise`, `reopen` or `publish`.
+    #[track_caller]
+    pub fn press(&self, button: &str) -> &Self {
+        self.jury.post(&self.at("/manage"), &[("do", button)]).is(303);
+        self
+    }
+
+    /// Sends the form of settings as it is shown, but for these fields.
+    pub fn set(&self, changes: Fields<'_>) -> Answer {
+        self.edit(&self.at("/manage/settings"), changes)
+    }
+
+    /// The address of the jury's page about a team.
+    pub fn team_page(&self, name: &str) -> String {
+        let pattern = format!(r#"href="([^"]*)"><bdi>{}</bdi>"#, regex_lite::escape(name));
+        find(&self.jury.read(&self.at("/manage/teams")), &pattern)
+    }
+
+    /// `Official`, `Unofficial`, `Hidden` or `Disqualified`.
+    pub fn set_status(&self, team: &str, status: &str) -> Answer {
+        self.edit(&self.team_page(team), &[("status", status)])
+    }
+
+    /// Sends the first form of a page's content as it is shown, but for these fields.
+    pub fn edit(&self, path: &str, changes: Fields<'_>) -> Answer {
+        let page = self.jury.read(path);
+        let form = page.split_once("<main").unwrap().1.split_once("</form>").unwrap().0;
+        let mut shown =
+            find_all(form, r#"<input type="[^c][^>]*?name="([^"]*)"[^>]*? value="([^"]*)""#);
+        shown.extend(find_all(form, r#"(?s)<select [^>]*name="(\w+)".*?value="(\w*)" selected"#));
+        let ticked = find_all(form, r#"value="(true)"[^>]* name="(\w+)"[^>]* checked"#);
+        shown.extend(ticked.into_iter().map(|[value, name]| [name, value]));
+        shown.retain(|[name, _]| changes.iter().all(|(changed, _)| changed != name));
+        let shown = shown.iter().map(|[name, value]| (&**name, &**value));
+        self.jury.post(path, &Vec::from_iter(shown.chain(changes.iter().copied())))
+    }
+
+    /// Hands in a Python program.
+    pub fn send(&self, who: &Session, label: &str, code: &str) -> Answer {
+        let nonce = uuid::Uuid::new_v4().to_string();
+        let fields = [("form", "editor"), ("do", "submit"), ("nonce", &nonce)];
+        let file = ("files", "solution.py", code.as_bytes());
+        who.upload(&self.at(&format!("/problems/{label}")), &fields, &[file])
+    }
+
+    /// The same, and returns its id once it has been judged.
+    #[track_caller]
+    pub fn submit(&self, who: &Session, label: &str, code: &str) -> i64 {
+        let id = find(&self.send(who, label, code).leads_to(), r"/(\d+)$").parse().unwrap();
+        self.site.admin.judged(id);
+        id
+    }
+
+    /// These columns of the results as CSV, with a space between them, for each team from the first.
+    #[track_caller]
+    pub fn standings(&self, who: &Session, columns: &[&str]) -> Vec<String> {
+        let csv = who.read(&self.at("/results.csv"));
+        let mut rows = csv.trim_start_matches('\u{feff}').lines().map(|row| row.split(','));
+        let header = Vec::from_iter(rows.next().unwrap());
+        let place = |column| header.iter().position(|name| name == column).unwrap();
+        let cells = |row: Vec<&str>| {
+            Vec::from_iter(columns.iter().map(|column| row[place(column)])).join(" ")
+        };
+        rows.map(|row| cells(row.collect())).collect()
+    }
+}

@@ -1,0 +1,3 @@
+//! The pages, and contests that are run through them.
+
+mod running;
