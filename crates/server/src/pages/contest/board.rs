@@ -18,9 +18,12 @@ use crate::pages::{Page, widgets};
 /// How many teams a page has.
 pub(crate) const PAGE: usize = 200;
 
-/// A contest's boards as they are now, by whether they are the jury's and by their group.
+/// A contest's boards as they are now.
 #[derive(Debug, Default)]
-pub(crate) struct Boards(Mutex<(Moment, HashMap<(bool, Option<String>), Arc<Board>>)>);
+pub(crate) struct Boards(Mutex<(Moment, HashMap<Key, Arc<Board>>)>);
+
+/// Whether a board is the jury's, and its group.
+type Key = (bool, Option<String>);
 
 /// All that a board depends on: the snapshot's serial number, and how many of the clock's turns have passed.
 type Moment = (u64, u8);
