@@ -2,6 +2,7 @@
 //! decides how much of it each one gets.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use assize_model::{Bytes, Verdict};
@@ -17,10 +18,23 @@ pub struct Details {
     /// Statements, by their problems' ids.
     pub statements: HashMap<i64, Vec<FileRef>>,
     /// Entry points, by their submissions' ids.
-    pub entry_points: HashMap<i64, String>,
-    /// The tests that were run, by their judgements' ids, or nothing if runs are not offered. Only the
-    /// jury gets them, as they tell of hidden tests.
-    pub runs: Option<HashMap<i64, Vec<Run>>>,
+    pub entry_points: Arc<HashMap<i64, String>>,
+    /// Nothing if runs are not offered. Only the jury gets them, as they tell of hidden tests.
+    pub runs: Option<Arc<Runs>>,
+}
+
+/// The tests that were run, by their judgements' ids.
+pub type Runs = HashMap<i64, Arc<[Run]>>;
+
+/// Whoever is asking. It is the only account that they are told of.
+#[derive(Debug, Clone, Copy)]
+pub struct Account<'a> {
+    /// Its id.
+    pub id: i64,
+    /// What it logs in with.
+    pub name: &'a str,
+    /// Whether it is more than a judge's.
+    pub is_admin: bool,
 }
 
 /// A language.

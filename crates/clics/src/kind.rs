@@ -12,6 +12,7 @@ pub enum Kind {
     Groups,
     Organizations,
     Teams,
+    Accounts,
     Submissions,
     Judgements,
     Runs,
@@ -21,7 +22,7 @@ pub enum Kind {
 
 impl Kind {
     /// Each comes after those that it refers to.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Contest,
         Self::State,
         Self::JudgementTypes,
@@ -30,6 +31,7 @@ impl Kind {
         Self::Groups,
         Self::Organizations,
         Self::Teams,
+        Self::Accounts,
         Self::Submissions,
         Self::Judgements,
         Self::Runs,
@@ -48,6 +50,7 @@ impl Kind {
             Self::Groups => "groups",
             Self::Organizations => "organizations",
             Self::Teams => "teams",
+            Self::Accounts => "accounts",
             Self::Submissions => "submissions",
             Self::Judgements => "judgements",
             Self::Runs => "runs",

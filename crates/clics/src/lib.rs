@@ -13,9 +13,9 @@ mod objects;
 mod results;
 mod scalars;
 
-pub use details::{Details, FileRef, Language, Run};
+pub use details::{Account, Details, FileRef, Language, Run, Runs};
 pub use feed::{Feed, UnknownToken};
 pub use import::{Imported, read_feed};
 pub use kind::Kind;
-pub use objects::{Capability, Object, Objects, Scoreboard, api_information};
+pub use objects::{Capability, Filter, NO_LANGUAGE, Object, Objects, Scoreboard, api_information};
 pub use results::{Ranking, Results};

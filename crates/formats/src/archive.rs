@@ -147,6 +147,16 @@ pub fn unzip_in_memory(
     Ok(files)
 }
 
+/// A zip of these paths and contents.
+pub fn zip_in_memory<'a>(files: impl Iterator<Item = (&'a str, &'a [u8])>) -> io::Result<Vec<u8>> {
+    let mut zip = ZipWriter::new(io::Cursor::new(Vec::new()));
+    for (path, contents) in files {
+        zip.start_file(path, SimpleFileOptions::default())?;
+        io::Write::write_all(&mut zip, contents)?;
+    }
+    Ok(zip.finish()?.into_inner())
+}
+
 struct Member {
     /// With forward slashes, although some Windows tools write backslashes.
     name: String,

@@ -23,7 +23,7 @@ mod submission;
 mod tree;
 mod yaml;
 
-pub use archive::{pack, unzip_in_memory};
+pub use archive::{pack, unzip_in_memory, zip_in_memory};
 pub use class::{Student, read_class};
 pub use contest::{
     AccountKind, ContestPackage, ContestProblem, Roster, RosterAccount, find_problems,

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use assize_model::Diagnostic;
 use assize_protocol::api;
-use axum::Json;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 
 pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
 
@@ -123,9 +123,9 @@ impl From<tokio::task::JoinError> for Fault {
 
 impl IntoResponse for Fault {
     fn into_response(self) -> Response {
-        let mut response =
-            (self.status, Json(api::Fault { error: self.message, field: self.field }))
-                .into_response();
+        let body = api::Fault { error: self.message.clone(), field: self.field.clone() };
+        // It comes along for the Contest API, which words it in its own way.
+        let mut response = (self.status, Extension(self.clone()), Json(body)).into_response();
         if let Some(wait) = self.retry_after {
             response
                 .headers_mut()

@@ -1,4 +1,4 @@
-//! The online judge's HTTP side: pages, accounts, contests, the native API, the Judge0 API, and jobs for workers.
+//! The online judge's HTTP side: pages, accounts, contests, the native, Contest and Judge0 APIs, and jobs for workers.
 //!
 //! It runs nobody's code, and needs no toolchain. Of the engine's crate it uses only what reads a submission.
 //!
@@ -8,6 +8,7 @@
 
 pub mod accounts;
 mod api;
+mod clics;
 mod contests;
 mod demo;
 mod fault;
@@ -49,8 +50,10 @@ pub struct Server {
     settings: Settings,
     languages: Languages,
     flood: net::Flood,
+    passwords: net::Passwords,
     connections: net::Seats,
     large_bodies: net::Seats,
+    feeds: clics::Feeds,
     live: jobs::Live,
     problems: problems::Cache,
     contests: contests::Desks,
@@ -74,8 +77,10 @@ impl Server {
             settings,
             languages,
             flood,
+            passwords: Default::default(),
             connections: Default::default(),
             large_bodies: Default::default(),
+            feeds: Default::default(),
             live: Default::default(),
             problems: Default::default(),
             contests: Default::default(),
@@ -105,6 +110,7 @@ impl Server {
             .nest(WORKER_ROUTES, jobs::router());
         let all = self
             .finish(all, Credentials::Token)
+            .merge(clics::dressed(self.finish(clics::router(), Credentials::Password)))
             .merge(self.finish(pages::router(), Credentials::Cookie));
         let alone = async {
             if let Some(listener) = judge0 {

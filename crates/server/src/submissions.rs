@@ -2,13 +2,36 @@
 
 use std::sync::Arc;
 
-use assize_model::{Definition, Problem, Test, TestResult, Upload, Verdict};
+use assize_model::{Bytes, Definition, Problem, Test, TestResult, Upload, Verdict};
 use assize_protocol::Progress;
 use assize_store::{NewSubmission, Submission, Version};
 
 use crate::Server;
 use crate::fault::{Fault, Result};
 use crate::net::Caller;
+
+const LARGEST_UNZIPPED: Bytes = Bytes::mib(16);
+
+/// The files in a zip that has been handed in.
+pub(crate) fn unzip(zip: &[u8]) -> Result<Vec<(String, Vec<u8>)>> {
+    assize_formats::unzip_in_memory(zip, LARGEST_UNZIPPED)
+        .map_err(|message| Fault::invalid("files", message))
+}
+
+/// These files, unless their paths could not be a submission's.
+pub(crate) fn upload(
+    files: Vec<(String, Vec<u8>)>,
+    language: Option<String>,
+    entry: Option<String>,
+) -> Result<Upload> {
+    let count = files.len();
+    let files = files.into_iter().map(|(name, contents)| (name, contents.into())).collect();
+    let upload = Upload { files, language, entry };
+    if upload.files.len() < count {
+        return Err(Fault::invalid("files", "two of these have the same name: send them in a zip"));
+    }
+    upload.check_paths().map(|()| upload).map_err(|message| Fault::invalid("files", message))
+}
 
 /// A problem that is ready, as somebody who may see it has come to it.
 pub(crate) struct Target {

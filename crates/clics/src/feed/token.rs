@@ -10,13 +10,14 @@ use crate::Kind;
 use crate::scalars::Id;
 
 /// The kinds that a token sums up. Runs count with their judgements.
-pub(super) const COLLECTIONS: [Kind; 10] = [
+pub(super) const COLLECTIONS: [Kind; 11] = [
     Kind::JudgementTypes,
     Kind::Languages,
     Kind::Problems,
     Kind::Groups,
     Kind::Organizations,
     Kind::Teams,
+    Kind::Accounts,
     Kind::Submissions,
     Kind::Judgements,
     Kind::Clarifications,

@@ -100,7 +100,7 @@ impl Replay {
             Kind::Judgements => update.apply(&mut self.judgements),
             Kind::Clarifications => update.apply(&mut self.clarifications),
             Kind::Awards => update.apply(&mut self.awards),
-            Kind::Languages | Kind::Runs => Ok(()),
+            Kind::Languages | Kind::Accounts | Kind::Runs => Ok(()),
         }
     }
 }

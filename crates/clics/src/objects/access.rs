@@ -53,7 +53,7 @@ impl Objects<'_> {
     }
 }
 
-fn properties(kind: Kind) -> &'static str {
+pub(super) fn properties(kind: Kind) -> &'static str {
     match kind {
         Kind::Contest => {
             "id name formal_name start_time duration scoreboard_freeze_duration scoreboard_thaw_time
@@ -71,6 +71,7 @@ fn properties(kind: Kind) -> &'static str {
         Kind::Groups => "id name",
         Kind::Organizations => "id name formal_name country",
         Kind::Teams => "id label name icpc_id organization_id group_ids hidden",
+        Kind::Accounts => "id username type team_id",
         Kind::Submissions => {
             "id language_id problem_id team_id time contest_time entry_point files"
         }

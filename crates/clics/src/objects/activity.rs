@@ -1,6 +1,6 @@
 //! What happens while a contest runs: submissions, judgements, runs and clarifications.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use assize_contest::{Audience, Clarification, Seen};
 use assize_model::Verdict;
@@ -8,18 +8,18 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::{Body, Object, Objects, without_nulls};
-use crate::FileRef;
 use crate::scalars::{Id, Number, RelTime, Time};
+use crate::{FileRef, Runs};
 
 /// The language of a submission that is not a program. The API asks for one.
-pub(super) const NO_LANGUAGE: &str = "answers";
+pub const NO_LANGUAGE: &str = "answers";
 
 #[derive(Debug, Hash, Serialize)]
 pub(super) struct Submission<'a> {
     pub id: Id,
-    language_id: &'a str,
-    problem_id: &'a str,
-    team_id: Option<&'a str>,
+    pub language_id: &'a str,
+    pub problem_id: &'a str,
+    pub team_id: Option<&'a str>,
     time: Time,
     contest_time: RelTime,
     entry_point: Option<&'a str>,
@@ -33,8 +33,8 @@ struct Files<'a>(Option<(&'a str, i64)>);
 #[derive(Debug, Hash, Serialize)]
 pub(super) struct Judgement {
     pub id: Id,
-    submission_id: Id,
-    judgement_type_id: Verdict,
+    pub submission_id: Id,
+    pub judgement_type_id: Verdict,
     #[serde(skip_serializing_if = "Option::is_none")]
     score: Option<Number>,
     start_time: Time,
@@ -50,9 +50,9 @@ pub(super) struct Judgement {
 #[derive(Debug, Hash, Serialize)]
 pub(super) struct Run {
     pub id: Id,
-    judgement_id: Id,
+    pub judgement_id: Id,
     ordinal: u32,
-    judgement_type_id: Verdict,
+    pub judgement_type_id: Verdict,
     time: Time,
     contest_time: RelTime,
     run_time: Number,
@@ -121,12 +121,12 @@ impl<'a> Objects<'a> {
         })))
     }
 
-    pub(crate) fn offered_runs(&self) -> Option<&'a HashMap<i64, Vec<crate::Run>>> {
-        self.details.runs.as_ref().filter(|_| self.view.audience() == Audience::Jury)
+    pub(crate) fn offered_runs(&self) -> Option<&'a Runs> {
+        self.details.runs.as_deref().filter(|_| self.view.audience() == Audience::Jury)
     }
 
     fn tests_run(&self, judgement: i64) -> &'a [crate::Run] {
-        self.offered_runs().and_then(|runs| runs.get(&judgement)).map_or(&[], Vec::as_slice)
+        self.offered_runs().and_then(|runs| runs.get(&judgement)).map_or(&[], |runs| runs)
     }
 
     /// None, unless `object` is a judgement.

@@ -3,10 +3,11 @@
 mod access;
 mod activity;
 mod awards;
+mod filter;
 mod scoreboard;
 mod setup;
 
-use std::iter;
+use std::{fmt, iter};
 
 use assize_contest::{Status, View};
 use jiff::{SignedDuration, Timestamp};
@@ -14,16 +15,19 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub use self::access::{Capability, api_information};
+pub use self::activity::NO_LANGUAGE;
+pub use self::filter::Filter;
 pub use self::scoreboard::Scoreboard;
 pub(crate) use self::setup::State;
 use crate::scalars::{Id, RelTime};
-use crate::{Details, Kind};
+use crate::{Account, Details, Kind};
 
 /// All that one caller can get of one contest at one moment.
 #[derive(Debug, Clone)]
 pub struct Objects<'a> {
     view: View<'a>,
     details: &'a Details,
+    account: Option<Account<'a>>,
     /// The id of a group of the official teams, where there are others. It is how the API leaves a team
     /// off the scoreboard.
     main_group: Option<String>,
@@ -60,7 +64,12 @@ impl<'a> Objects<'a> {
             }
             id
         });
-        Self { view, details, main_group }
+        Self { view, details, account: None, main_group }
+    }
+
+    /// The same, for a caller who has said who they are.
+    pub fn with_account(self, account: Option<Account<'a>>) -> Self {
+        Self { account, ..self }
     }
 
     /// All of a kind. The contest and its state are each alone in theirs.
@@ -75,6 +84,7 @@ impl<'a> Objects<'a> {
             Kind::Groups => keyed(self.groups()),
             Kind::Organizations => keyed(self.organizations()),
             Kind::Teams => keyed(self.teams()),
+            Kind::Accounts => Box::new(self.account().into_iter()),
             Kind::Submissions => Box::new(self.counted().filter_map(|seen| self.submitted(&seen))),
             Kind::Judgements => Box::new(self.counted().filter_map(|seen| self.judgement(&seen))),
             Kind::Runs => Box::new(self.list(Kind::Judgements).flat_map(|one| self.runs_of(&one))),
@@ -126,6 +136,13 @@ impl Object<'_> {
             Body::Judgement(judgement) => judgement.runs,
             _ => 0,
         }
+    }
+}
+
+/// As JSON.
+impl fmt::Display for Object<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
     }
 }
 

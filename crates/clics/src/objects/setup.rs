@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use assize_contest::{Phase, Problem, Scoring, Status, Team};
+use assize_contest::{Audience, Phase, Problem, Scoring, Status, Team};
 use assize_model::{Bytes, Verdict};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::activity::NO_LANGUAGE;
-use super::{Objects, without_nulls};
+use super::{Body, Object, Objects, without_nulls};
 use crate::Language;
-use crate::scalars::{Number, RelTime, Time};
+use crate::scalars::{Id, Number, RelTime, Time};
 
 #[derive(Debug, Clone, Copy, Serialize)]
 pub(crate) struct State {
@@ -159,6 +159,19 @@ impl Objects<'_> {
             })
         };
         self.view.teams().map(describe).collect()
+    }
+
+    /// One with no part in the contest has a null for its type, which the schema does not let it leave out.
+    pub(super) fn account(&self) -> Option<Object<'static>> {
+        let account = self.account?;
+        let (kind, team) = match self.view.audience() {
+            Audience::Jury => (Some(if account.is_admin { "admin" } else { "judge" }), None),
+            Audience::Team(id) => (Some("team"), Some(&self.view.team(id)?.key)),
+            Audience::Public => (None, None),
+        };
+        let id = Id::Key(account.id.to_string().into());
+        let value = json!({ "id": id, "username": account.name, "type": kind, "team_id": team });
+        Some(Object(Body::Other { id, value }))
     }
 }
 

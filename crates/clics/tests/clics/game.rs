@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use assize_clics::{Details, Kind, Language, Objects, Run};
+use assize_clics::{Account, Details, Kind, Language, Objects, Run};
 use assize_contest::{
     Audience, Clarification, Contest, Group, Judged, Organization, Problem, Record, Submission,
     Team, label_of,
@@ -61,7 +61,7 @@ impl Game {
             ..Language::default()
         };
         let details =
-            Details { languages: vec![java], runs: Some([].into()), ..Details::default() };
+            Details { languages: vec![java], runs: Some(Arc::default()), ..Details::default() };
         Self { record, details, judgements: 0 }
     }
 
@@ -92,7 +92,7 @@ impl Game {
             judged: None,
             revision: id,
         }));
-        self.details.entry_points.insert(id, "Main".into());
+        Arc::make_mut(&mut self.details.entry_points).insert(id, "Main".into());
         if let Some(verdict) = verdict.into() {
             self.judge(id, verdict);
         }
@@ -104,7 +104,7 @@ impl Game {
         let id = self.judgements;
         let run = |ordinal| Run { ordinal, verdict, time: Duration::from_millis(250) * ordinal };
         if let Some(runs) = &mut self.details.runs {
-            runs.insert(id, vec![run(1), run(2)]);
+            Arc::make_mut(runs).insert(id, [run(1), run(2)].into());
         }
         let one = self.submission(submission);
         one.judged.insert(Judged { id, verdict, score: 0.0, subtasks: Vec::new(), time: one.time })
@@ -119,7 +119,9 @@ impl Game {
     }
 
     pub fn objects(&self, audience: Audience, minute: i64) -> Objects<'_> {
+        let account = Account { id: 7, name: "ada", is_admin: false };
         Objects::new(self.record.view(audience, at(minute)), &self.details)
+            .with_account(Some(account).filter(|_| audience != Audience::Public))
     }
 
     /// A collection just after the end.

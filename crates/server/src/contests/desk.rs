@@ -9,6 +9,7 @@ use assize_store::Signal;
 use tokio::sync::watch;
 
 use super::Snapshot;
+use crate::clics::Annex;
 use crate::fault::{Fault, Result};
 use crate::pages::Boards;
 use crate::{App, Server, lock, next_signal};
@@ -30,6 +31,7 @@ pub(crate) struct Desks {
 pub(crate) struct Desk {
     pub id: i64,
     pub boards: Boards,
+    pub annex: Annex,
     latest: tokio::sync::Mutex<Option<Latest>>,
     pulse: Mutex<Option<watch::Sender<Arc<Snapshot>>>>,
 }

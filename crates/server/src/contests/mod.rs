@@ -24,6 +24,8 @@ use crate::submissions::Target;
 const LONGEST_CLARIFICATION: usize = 8000;
 const MOST_QUESTIONS: usize = 200;
 
+pub(crate) type Moment = (u64, Timestamp);
+
 /// A contest as one visitor finds it at one moment.
 #[derive(Debug, Clone)]
 pub(crate) struct Attendance {
@@ -61,6 +63,11 @@ impl Attendance {
 
     pub fn phase(&self) -> Phase {
         self.contest().phase(self.now)
+    }
+
+    /// It grows whenever a view may have changed: with the snapshot, and with each of the clock's turns.
+    pub fn moment(&self) -> Moment {
+        (self.snapshot.serial, self.contest().next_turn(self.now).unwrap_or(Timestamp::MAX))
     }
 
     pub fn is_jury(&self) -> bool {

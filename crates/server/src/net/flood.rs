@@ -180,13 +180,17 @@ impl Flood {
     }
 
     pub fn note_owner(&self, token: &str, owner: Option<Source>, address: IpAddr) {
-        let (mut state, now, hash) =
-            (lock(&self.state), Instant::now(), blake3::hash(token.as_bytes()));
+        let hash = blake3::hash(token.as_bytes());
         let Some(owner) = owner else {
-            state.owners.remove(&hash);
+            lock(&self.state).owners.remove(&hash);
             return;
         };
-        state.owners.insert(hash, (owner, now));
+        lock(&self.state).owners.insert(hash, (owner, Instant::now()));
+        self.note_resident(owner, address);
+    }
+
+    pub fn note_resident(&self, owner: Source, address: IpAddr) {
+        let (mut state, now) = (lock(&self.state), Instant::now());
         let (residents, seen_at) =
             state.residents.entry(network(address)).or_insert_with(|| (HashSet::new(), now));
         residents.extend((residents.len() < 2).then_some(owner));

@@ -1,6 +1,7 @@
 //! From a connection to a request whose sender is known, and within their limits.
 
 mod access;
+mod basic;
 mod extract;
 mod flood;
 mod listener;
@@ -15,11 +16,13 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 pub(crate) use self::access::{Access, Caller, Visitor, guard};
+use self::basic::Basic;
+pub(crate) use self::basic::Passwords;
 pub(crate) use self::extract::{Json, Path, Query};
 pub(crate) use self::flood::{Flood, Source};
 pub(crate) use self::listener::listen;
 pub use self::listener::{choose_cryptography, tls_from_files};
-pub(crate) use self::seats::Seats;
+pub(crate) use self::seats::{Seat, Seats};
 use crate::fault::Result;
 use crate::{App, Server, metrics};
 
@@ -39,6 +42,8 @@ struct Peer(IpAddr);
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Credentials {
     Token,
+    /// A token, or a name and a password by HTTP Basic.
+    Password,
     Cookie,
 }
 
@@ -57,13 +62,17 @@ pub(crate) async fn receive(
         && !app.is_proxy(peer)
         && ![FORWARDED_FOR, "forwarded"].iter().any(|name| request.headers().contains_key(*name));
     let token = match credentials {
-        Credentials::Token => token(&request),
+        Credentials::Token | Credentials::Password => token(&request),
         Credentials::Cookie => cookie(request.headers(), SESSION)
             .filter(|value| !value.starts_with(GUEST))
             .map(str::to_owned),
     };
     let is_login = method == Method::POST && LOGINS.contains(&&*route);
-    let (account, mut response) = match app.admit(&route, is_login, address, token).await {
+    let admitted = match (credentials, Basic::of(request.headers())) {
+        (Credentials::Password, Some(basic)) => app.admit_by_password(basic, address).await,
+        _ => app.admit(&route, is_login, address, token).await,
+    };
+    let (account, mut response) = match admitted {
         Ok(bearer) => {
             let account = bearer.as_ref().and_then(|bearer| bearer.name.clone());
             request.extensions_mut().insert(Visitor { address, is_local, bearer });

@@ -30,6 +30,7 @@ use axum::routing::get;
 pub(crate) use self::contest::board::Boards;
 use self::dispatch::Route;
 use self::page::Page;
+pub(crate) use self::posted::Posted;
 use crate::App;
 use crate::net::Access;
 

@@ -132,11 +132,7 @@ impl Posted {
         Fault::new(StatusCode::BAD_REQUEST, "this page has no such button")
     }
 
-    pub(super) async fn read(
-        app: &Server,
-        caller: Option<&Caller>,
-        request: Request,
-    ) -> Result<Self> {
+    pub async fn read(app: &Server, caller: Option<&Caller>, request: Request) -> Result<Self> {
         let most = caller.map_or(GUEST_BODY, |_| app.settings.body);
         let kind = request.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
         let Some(boundary) = kind.and_then(|kind| multer::parse_boundary(kind).ok()) else {

@@ -1,16 +1,15 @@
 //! The form in which a solution is typed or uploaded.
 
 use askama::Template;
-use assize_model::{Bytes, Execution, Framework, Upload, Viewer};
+use assize_model::{Execution, Framework, Upload, Viewer};
 use assize_protocol::api;
 
 use super::trial::{self, Trial};
 use crate::fault::{Fault, Result};
 use crate::pages::field::{Options, options};
 use crate::pages::{Page, languages};
-use crate::submissions::Target;
+use crate::submissions::{self, Target};
 
-const LARGEST_UNZIPPED: Bytes = Bytes::mib(16);
 const USUAL_LANGUAGE: &str = "cpp";
 
 #[derive(Template)]
@@ -99,10 +98,7 @@ pub(super) fn upload(page: &Page, target: &Target) -> Result<Upload> {
             };
             vec![(name, posted.text("code").replace("\r\n", "\n").into_bytes())]
         }
-        [(name, zip)] if name.to_lowercase().ends_with(".zip") => {
-            assize_formats::unzip_in_memory(zip, LARGEST_UNZIPPED)
-                .map_err(|message| Fault::invalid("files", message))?
-        }
+        [(name, zip)] if name.to_lowercase().ends_with(".zip") => submissions::unzip(zip)?,
         files => files.to_vec(),
     };
     // Files that are plainly in another language are taken for what they are.
@@ -113,20 +109,8 @@ pub(super) fn upload(page: &Page, target: &Target) -> Result<Upload> {
     };
     let language = language
         .filter(|language| fits(language) || !page.app.languages.all().any(|other| fits(other)));
-    let (count, language, entry) =
-        (files.len(), language.map(|language| language.id.clone()), posted.line("entry")?);
-    let upload = Upload {
-        files: files.into_iter().map(|(name, contents)| (name, contents.into())).collect(),
-        language,
-        entry,
-    };
-    if upload.files.len() < count {
-        return Err(Fault::invalid("files", "two of these have the same name: send them in a zip"));
-    }
-    upload
-        .check_paths()
-        .map(|()| upload)
-        .map_err(|message| locate(page, Fault::invalid("files", message)))
+    let language = language.map(|language| language.id.clone());
+    submissions::upload(files, language, posted.line("entry")?).map_err(|fault| locate(page, fault))
 }
 
 /// Puts a refusal beside the field that it is about, and in this form's words.
