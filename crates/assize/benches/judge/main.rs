@@ -5,6 +5,7 @@
 
 mod accuracy;
 mod backends;
+mod contest;
 mod fixture;
 mod grading;
 mod overhead;
@@ -19,14 +20,16 @@ mod verifying;
 )]
 mod of_tests {
     pub mod client;
+    pub mod contest;
     pub mod database;
+    pub mod session;
     pub mod site;
 }
 
 use assize_sandbox::Backend;
 
 use self::fixture::Fixture;
-use self::of_tests::{client, database, site};
+use self::of_tests::{client, database, session, site};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Measure = fn(&Fixture) -> Result<Figure>;
@@ -83,16 +86,21 @@ fn main() -> Result<()> {
         let is_wanted =
             |name: &str| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name);
         for (name, measure) in MEASURES.iter().filter(|(name, _)| is_wanted(name)) {
-            match measure(&fixture) {
-                Ok(Figure { what, value, target, met }) => {
-                    let result = if met { "met" } else { "MISSED" };
-                    println!("{name:13} {what}: {value}; target {target}: {result}");
-                }
-                Err(error) => println!("{name:13} NOT MEASURED: {error}"),
-            }
+            report(name, measure(&fixture).map(|figure| vec![figure]));
+        }
+        if is_wanted("contest") {
+            report("contest", contest::at_scale(&fixture));
         }
     }
     Ok(())
+}
+
+fn report(name: &str, figures: Result<Vec<Figure>>) {
+    let figures = figures.inspect_err(|error| println!("{name:13} NOT MEASURED: {error}"));
+    for Figure { what, value, target, met } in figures.unwrap_or_default() {
+        let result = if met { "met" } else { "MISSED" };
+        println!("{name:13} {what}: {value}; target {target}: {result}");
+    }
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

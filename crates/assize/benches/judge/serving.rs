@@ -25,14 +25,30 @@ const JAVA: Source = (
         var in = new java.util.Scanner(System.in); System.out.println(in.nextInt() + in.nextInt()); } }",
 );
 
-/// A server with every toolchain, and the problem `sum` with four tests.
-fn site(fixture: &Fixture, flags: &[&str]) -> Result<Site> {
+/// A server with every toolchain.
+pub fn unstarted_site(fixture: &Fixture) -> Result<Site> {
     let mut site = if env::var_os("ASSIZE_BENCH_POSTGRES").is_some() {
         Site::on_postgres()
     } else {
         Site::new()
     };
     site.env.extend([("PATH", env::var("PATH")?), ("ASSIZE_BACKEND", fixture.backend.to_string())]);
+    Ok(site)
+}
+
+/// What a script prints, by `psql` or `sqlite3`.
+pub fn run_sql(site: &Site, script: &str) -> Result<String> {
+    // `sqlite3` would take a comment at its very start for an option.
+    let (file, script) = (site.path("data/assize.db"), format!("\n{script}"));
+    match &site.postgres {
+        Some(postgres) => output(Command::new("psql").args([&postgres.url(), "-Atc", &script])),
+        None => output(Command::new("sqlite3").args(["-cmd", ".timeout 9000", &file, &script])),
+    }
+}
+
+/// One that is running, and has the problem `sum` with four tests.
+fn site(fixture: &Fixture, flags: &[&str]) -> Result<Site> {
+    let mut site = unstarted_site(fixture)?;
     site.start(flags)
         .assize(&["admin", "import", "--open", &fixture.problem("sum", 4)?.to_string_lossy()], 0);
     site.start(flags).admin.get("problems/sum/versions/1?wait=60").is(200);
@@ -248,17 +264,7 @@ pub fn long_lists(fixture: &Fixture) -> Result<Figure> {
             "{ids} INSERT INTO submissions SELECT i, 1, 1, 'python3', NULL, '', i, 0 FROM n;
             {ids} INSERT INTO judgements SELECT i, i, 1, '', 'AC', 1, NULL, 0, 0, details FROM n, judgements WHERE id = 2;"
         );
-        match &site.postgres {
-            Some(postgres) => {
-                output(Command::new("psql").args([&postgres.url(), "-c", &(script + "ANALYZE")]))?
-            }
-            None => output(Command::new("sqlite3").args([
-                "-cmd",
-                ".timeout 9000",
-                &site.path("data/assize.db"),
-                &script,
-            ]))?,
-        };
+        run_sql(&site, &(script + site.postgres.as_ref().map_or("", |_| "ANALYZE")))?;
         let lists = [
             (&site.admin, ""),
             (&ada, ""),
