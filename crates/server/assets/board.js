@@ -1,3 +1,4 @@
+/* exported glide, updateBoard */
 // Changing a scoreboard in place, so that rows are seen to move.
 
 /**

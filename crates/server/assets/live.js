@@ -1,4 +1,5 @@
 /* global all, adorn, memory, tick, updateBoard */
+/* exported fetchPage, replacePart */
 // Keeping a page up to date. It fetches itself again, and takes over the parts that are marked `data-live`.
 
 /** How often a page may do so, and how often one that is marked `data-poll` does. */

@@ -1,3 +1,4 @@
+/* exported all, adorn, memory, tick */
 // What every page gets: times in the reader's zone, the clock, and small conveniences.
 
 /**

@@ -11,7 +11,11 @@ pub const MULTIPLIES: &str = "a, b = map(int, input().split()); print(a * b)";
 /// The problems A and B, both of which [`ADDS`] solves.
 pub const PROBLEMS: Fields<'_> = &[
     ("add/problem.yaml", "problem_format_version: 2025-09\nname: Add\nlimits: {time_limit: 10}"),
-    ("add/statement/problem.en.md", "Print $a + b$."),
+    ("add/statement/problem.en.md", "Print $a + b$.\n\n![Two heaps](heaps.svg)"),
+    (
+        "add/statement/heaps.svg",
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="40" height="9"/>"#,
+    ),
     ("add/data/sample/1.in", "2 2\n"),
     ("add/data/sample/1.ans", "4\n"),
     ("add/data/secret/1.in", "31337 1\n"),
@@ -21,6 +25,12 @@ pub const PROBLEMS: Fields<'_> = &[
     ("plus/data/secret/1.in", "3 4\n"),
     ("plus/data/secret/1.ans", "7\n"),
 ];
+
+/// The same, with these files added or replaced.
+pub fn problems_with<'a>(changes: &[(&'a str, &'a str)]) -> Vec<(&'a str, &'a str)> {
+    let is_kept = |(name, _): &&(&str, &str)| changes.iter().all(|(changed, _)| changed != name);
+    PROBLEMS.iter().filter(is_kept).chain(changes).copied().collect()
+}
 
 /// What a team is handed.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -129,6 +139,26 @@ impl Contest<'_> {
         let id = find(&self.send(who, label, code).leads_to(), r"/(\d+)$").parse().unwrap();
         self.site.admin.judged(id);
         id
+    }
+
+    /// Overrides a submission's verdict.
+    pub fn rule(&self, id: i64, fields: Fields<'_>) -> Answer {
+        let fields = [fields, &[("form", "rule"), ("reason", "The jury says so")]].concat();
+        self.jury.post(&self.at(&format!("/submissions/{id}")), &fields)
+    }
+
+    /// Rejudges those that match a query, and returns the preview's address once that is complete.
+    #[track_caller]
+    pub fn rejudge(&self, query: &str) -> String {
+        let list = self.at(&format!("/submissions?{query}"));
+        let preview = self.jury.post(&list, &[("reason", "To be sure")]).leads_to();
+        eventually(|| self.jury.read(&preview).contains("Waits for your decision"));
+        preview
+    }
+
+    #[track_caller]
+    pub fn ask(&self, who: &Session, text: &str) {
+        who.post(&self.at("/clarifications"), &[("form", "say"), ("text", text)]).is(303);
     }
 
     /// These columns of the results as CSV, with a space between them, for each team from the first.

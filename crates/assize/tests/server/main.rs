@@ -14,6 +14,8 @@ macro_rules! on_both {
 
 mod access;
 mod api;
+mod browser;
+mod clics;
 mod client;
 mod contest;
 mod database;
@@ -23,6 +25,7 @@ mod operations;
 mod outside_clients;
 mod pages;
 mod queue;
+mod secrecy;
 mod session;
 mod site;
 mod workers;
