@@ -49,7 +49,7 @@ impl Server {
         if self.store.contest_id(KEY).await?.is_some() {
             return Ok(());
         } else if !self.store.problems(false, 0, 1).await?.is_empty()
-            || self.store.accounts(0, 2).await?.len() > 1
+            || self.store.accounts(0, 2).await?.iter().any(|account| account.name != "admin")
         {
             return Err(crate::Fault::conflict(
                 "--demo would open sign-up on a server that is in use: give it a new folder, or none",

@@ -49,21 +49,12 @@ pub(crate) fn router() -> Router<App> {
         .layer(from_fn(screen))
 }
 
-/// Answers a browser that asks what other sites may do, and refuses what no route should get.
+/// Refuses what no route should get.
 async fn screen(visitor: Visitor, request: Request, next: Next) -> Result<Response> {
-    let [has_credentials, has_origin] =
-        [header::AUTHORIZATION, header::ORIGIN].map(|name| request.headers().contains_key(name));
-    if request.method() == Method::OPTIONS {
-        let allowed = [
-            (header::ACCESS_CONTROL_ALLOW_METHODS, "GET"),
-            (header::ACCESS_CONTROL_ALLOW_HEADERS, "Authorization"),
-            (header::ACCESS_CONTROL_MAX_AGE, "3600"),
-        ];
-        Ok((StatusCode::NO_CONTENT, allowed).into_response())
-    } else if has_credentials && visitor.caller().is_none() {
+    if request.headers().contains_key(header::AUTHORIZATION) && visitor.caller().is_none() {
         // A Resolver that quietly got the public's view would announce the wrong winner.
         Err(Fault::new(StatusCode::UNAUTHORIZED, "the name, the password or the token is wrong"))
-    } else if has_origin && !request.method().is_safe() {
+    } else if request.headers().contains_key(header::ORIGIN) && !request.method().is_safe() {
         // A browser keeps a password that was typed into it, and would add it to another site's form.
         Err(Fault::new(StatusCode::FORBIDDEN, "a web page may only read this API"))
     } else {
@@ -73,7 +64,10 @@ async fn screen(visitor: Visitor, request: Request, next: Next) -> Result<Respon
 
 /// Gives every reply the form that the specification asks for, also those that never reached a route.
 pub(crate) fn dressed(routes: Router) -> Router {
-    routes.layer(map_response(async |response: Response| {
+    routes.layer(map_response(async |method: Method, mut response: Response| {
+        if method == Method::OPTIONS && response.status() == StatusCode::METHOD_NOT_ALLOWED {
+            response = preflight();
+        }
         let (mut parts, mut body) = response.into_parts();
         if let Some(fault) = parts.extensions.remove::<Fault>() {
             let words = json!({ "code": parts.status.as_u16(), "message": fault.message });
@@ -87,4 +81,14 @@ pub(crate) fn dressed(routes: Router) -> Router {
         parts.headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
         Response::from_parts(parts, body)
     }))
+}
+
+/// Tells a browser what other sites may do.
+fn preflight() -> Response {
+    let allowed = [
+        (header::ACCESS_CONTROL_ALLOW_METHODS, "GET"),
+        (header::ACCESS_CONTROL_ALLOW_HEADERS, "Authorization"),
+        (header::ACCESS_CONTROL_MAX_AGE, "3600"),
+    ];
+    (StatusCode::NO_CONTENT, allowed).into_response()
 }

@@ -64,7 +64,7 @@ fn the_jurys_forms_on_shared_pages_are_not_for_teams() {
         ("/submissions", &[("reason", "Because")][..], 403),
         ("/submissions/1", &rule, 403),
         ("/submissions/1", &[("do", "ignore")], 403),
-        ("/clarifications", &[("to", "2"), ("text", "Give up")], 404),
+        ("/clarifications", &[("to", "2"), ("text", "Give up")], 422),
         ("/manage", &[("do", "end")], 403),
     ] {
         ants.post(&contest.at(path), fields).is(refusal);
@@ -163,7 +163,7 @@ fn people_sign_up_and_enter_only_where_that_is_open() {
     site.member("root", "admin").post("/accounts", &[("do", "open")]).is(303);
     ada.post("/signup", &[LOGIN[0], LOGIN[1], ("role", "admin")]).is(303);
     assert_eq!(ada.api().get("me").is(200)["role"], json!("participant"));
-    site.guest().post("/signup", &[("name", "ADA"), LOGIN[1]]).is(409);
+    site.guest().post("/signup", &[("name", "ADA"), LOGIN[1]]).is(422);
 
     let enter = |name| ada.post(&contest.root, &[("form", "enter"), ("name", name)]).status;
     assert_eq!(enter("Ada"), 409);

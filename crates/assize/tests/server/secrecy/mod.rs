@@ -78,6 +78,8 @@ fn no_page_api_or_feed_leaks_problems_hidden_tests_or_frozen_results() {
         admin: Reader::of(site.member("root", "admin")),
         contest,
     };
+    // A guest's forms are tied to a cookie, which comes with the first page.
+    scene.public.session.read("/login");
     // The archive is as open as it can be.
     scene.admin.session.post("/accounts", &[("do", "open")]).is(303);
     site.admin.call("PATCH", "problems/add", json!({ "open": true, "show_verdict": true })).is(200);

@@ -91,6 +91,7 @@ impl Addresses {
         let passing = [
             r#"data-now="[^"]*"|role="timer".*?</b>|as of <time.*?</time>"#,
             r#"^\{"time":"[^"]*","contest_time":"[^"]*""#,
+            r#""(created_at|cached_until)":"[^"]*""#,
             r#""nonce" value="[^"]*""#,
         ];
         let passing = Regex::new(&passing.join("|")).unwrap();
