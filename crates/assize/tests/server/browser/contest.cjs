@@ -113,7 +113,7 @@ async function clarify({ jury, ants, bees }) {
     await jury.sees("1 unanswered", "header");
     await jury.follow("Clarifications");
     await jury.inspect();
-    await jury.follow("Answer");
+    await jury.follow(/^Answer$/);
     await jury.inspect();
     await jury.field("Answer").fill("It cannot.");
 

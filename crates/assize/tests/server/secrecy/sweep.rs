@@ -123,13 +123,16 @@ fn clics_routes() -> impl Iterator<Item = String> {
 /// Of a stream that does not end, what it has to say at once.
 fn text(response: Response, reader: &Reader) -> String {
     let (path, is_open) = (response.url().path().to_owned(), response.status().is_success());
+    let is_waiting = || reader.api.get(path.trim_end_matches("/events")).json["verdict"].is_null();
     let events = match path.rsplit('/').next().unwrap() {
         "live" if is_open && path.starts_with("/contests") => 2,
         "live" if is_open => 1,
+        "events" if is_open && is_waiting() => 0,
         "event-feed" if is_open => return feed_so_far(response, reader),
         _ => return response.text().unwrap(),
     };
     let lines = BufReader::new(response).lines().map(Result::unwrap);
+    let lines = lines.inspect(|line| assert!(line != ":", "{path} has fallen silent"));
     lines.filter(|line| line.starts_with("data:")).take(events).collect()
 }
 
