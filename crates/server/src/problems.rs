@@ -27,7 +27,8 @@ pub(crate) static UNPACKING: Semaphore = Semaphore::const_new(1);
 
 /// A zip that has been read and stored, and is no version of a problem yet.
 pub(crate) struct Draft {
-    name: String,
+    /// None if the package has none.
+    pub name: Option<String>,
     shows_verdict: bool,
     package: BlobId,
     statement: BlobId,
@@ -89,7 +90,7 @@ impl Draft {
         }
         Ok(Self {
             shows_verdict: !definition.execution.shares_runs(),
-            name: definition.name,
+            name: Some(definition.name).filter(|name| name != "problem"),
             package: store.blobs.keep(zip).await?,
             statement: store.blobs.keep(statement).await?,
             needs,
@@ -101,7 +102,7 @@ impl Draft {
     pub async fn add(&self, store: &Store, slug: &str, is_open: Option<bool>) -> Result<Version> {
         let Self { shows_verdict, package, statement, time_limit, memory_limit, ref needs, .. } =
             *self;
-        let name = if self.name == "problem" { slug } else { &self.name };
+        let name = self.name.as_deref().unwrap_or(slug);
         let new = NewVersion {
             slug,
             is_open,

@@ -86,6 +86,7 @@ impl Server {
                     None => fault,
                 },
             )?;
+            draft.name.get_or_insert_with(|| problem.key.clone());
             (draft.time_limit, draft.memory_limit) = (problem.time_limit, problem.memory_limit);
             drafts.push((problem, draft));
         }

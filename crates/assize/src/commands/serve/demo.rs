@@ -29,7 +29,6 @@ pub fn exhibits() -> Result<Vec<Exhibit>, Diagnostic> {
     Ok(all)
 }
 
-/// The right ones come first.
 fn solutions(example: &Dir<'_>) -> Vec<Upload> {
     let sorts = ["accepted", "wrong_answer", "run_time_error"]
         .map(|sort| example.get_dir(example.path().join("submissions").join(sort)));

@@ -87,11 +87,12 @@ impl Addresses {
     }
 
     pub fn sweep(&self, reader: &Reader) -> Sweep {
-        // What differs between any two answers: the present time, and a form's random value.
+        // What differs between any two answers: the present time, the queue's length, and a form's random value.
         let passing = [
             r#"data-now="[^"]*"|role="timer".*?</b>|as of <time.*?</time>"#,
             r#"^\{"time":"[^"]*","contest_time":"[^"]*""#,
             r#""(created_at|cached_until)":"[^"]*""#,
+            r#""(size|idle|working)":\d+"#,
             r#""nonce" value="[^"]*""#,
         ];
         let passing = Regex::new(&passing.join("|")).unwrap();

@@ -22,6 +22,11 @@ const SCORINGS: [(Scoring, &str); 3] = [
     (Scoring::Best, "Points: the best submission to each problem"),
 ];
 
+fn scoring_name(wanted: Scoring) -> &'static str {
+    let words = SCORINGS.iter().find(|(scoring, _)| *scoring == wanted);
+    words.and_then(|(_, words)| words.split(':').next()).unwrap_or_default()
+}
+
 #[derive(Template)]
 #[template(path = "manage/settings.html")]
 struct Settings<'a> {
@@ -170,7 +175,7 @@ fn changes(old: &Contest, new: &Contest) -> Vec<(bool, String)> {
             ),
             (true, format!("the length to {}", widgets::length(contest.duration))),
             (true, format!("the freeze to {}", widgets::length(contest.freeze))),
-            (true, format!("the scoring to {}", format!("{:?}", contest.scoring).to_uppercase())),
+            (true, format!("the scoring to {}", scoring_name(contest.scoring))),
             (true, format!("the penalty to {} minutes", contest.penalty.as_secs() / 60)),
             (true, format!("the medals to {gold}, {silver} and {bronze}")),
             (
