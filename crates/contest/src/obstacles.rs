@@ -6,7 +6,7 @@ use std::fmt;
 use assize_model::Verdict;
 use jiff::Timestamp;
 
-use crate::{Audience, Phase, Record};
+use crate::{Audience, Phase, Record, View};
 
 /// Something that could still change the results. It is shown as a sentence with the remedy.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,10 +29,7 @@ impl Record {
         let with = |verdict: Option<Verdict>| {
             tries.iter().filter(|one| one.judged.map(|judged| judged.verdict) == verdict).count()
         };
-        let (questions, replies): (Vec<_>, Vec<_>) =
-            self.clarifications.iter().partition(|one| one.from.is_some());
-        let answered: HashSet<_> = replies.iter().filter_map(|reply| reply.reply_to).collect();
-        let unanswered = questions.iter().filter(|one| !answered.contains(&one.id)).count();
+        let unanswered = self.view(Audience::Jury, now).open_questions().len();
         let any = |count: usize| Some(count).filter(|&count| count > 0);
         let obstacles = [
             (self.contest.phase(now) != Phase::Over).then_some(Obstacle::NotOver),
@@ -41,6 +38,16 @@ impl Record {
             any(unanswered).map(Obstacle::Unanswered),
         ];
         obstacles.into_iter().flatten().collect()
+    }
+}
+
+impl View<'_> {
+    /// The ids of those that the jury has not answered.
+    pub fn open_questions(&self) -> Vec<i64> {
+        let (questions, said): (Vec<_>, Vec<_>) =
+            self.clarifications().partition(|one| one.from.is_some());
+        let answered: HashSet<_> = said.iter().filter_map(|one| one.reply_to).collect();
+        questions.iter().map(|one| one.id).filter(|id| !answered.contains(id)).collect()
     }
 }
 

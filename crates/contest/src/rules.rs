@@ -72,6 +72,23 @@ pub enum Phase {
 }
 
 impl Contest {
+    /// These settings, as a change to `old` at `now`. Another end must not uncover what the freeze has been hiding,
+    /// so a freeze that has begun keeps its moment while that lies within the contest. A thaw before the end is dropped.
+    pub fn following(mut self, old: &Self, now: Timestamp) -> Self {
+        if let Some((since, end)) = old.freeze_time().zip(self.end())
+            && old.is_frozen(now)
+            && self.freeze == old.freeze
+        {
+            let left = Duration::try_from(end.duration_since(since)).ok();
+            let left = left.filter(|left| !left.is_zero() && *left <= self.duration);
+            self.freeze = left.unwrap_or(self.freeze.min(self.duration));
+        }
+        if self.end() != old.end() {
+            self.thaw = self.thaw.filter(|&thaw| self.end().is_some_and(|end| thaw >= end));
+        }
+        self
+    }
+
     /// A public ICPC contest of five hours, with no date yet.
     pub fn new(key: impl Into<String>, name: impl Into<String>) -> Self {
         Self {

@@ -155,7 +155,11 @@ impl Server {
             let new = NewSubmission {
                 contest: Some(InContest { id: attendance.desk.id, team }),
                 created_at: (attendance.now - early).as_millisecond(),
-                ..player.practice(KEY, &uploads[usize::from(dice.as_bytes()[4]) % uploads.len()], None)
+                ..player.practice(
+                    KEY,
+                    &uploads[usize::from(dice.as_bytes()[4]) % uploads.len()],
+                    None,
+                )
             };
             // A problem or a language that this host cannot judge only leaves a gap.
             if let Ok(target) = self.target_at(Some(*version), Vec::new()).await {

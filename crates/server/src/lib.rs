@@ -32,7 +32,7 @@ use axum::Router;
 use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
 use tokio::net::TcpListener;
-use tokio::sync::broadcast;
+use tokio::sync::{Semaphore, broadcast};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
@@ -157,6 +157,13 @@ impl Server {
             }
         }
     }
+}
+
+/// Does work that grows with a contest, without holding up other requests. However many ask, they take two cores.
+async fn aside<T>(work: impl FnOnce() -> T) -> T {
+    static TURNS: Semaphore = Semaphore::const_new(2);
+    let _turn = TURNS.acquire().await;
+    tokio::task::block_in_place(work)
 }
 
 /// Waits for one that is wanted, or may have been.

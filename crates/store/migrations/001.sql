@@ -78,6 +78,7 @@ CREATE TABLE contests (
     is_final BIGINT NOT NULL
 );
 
+-- With a `kept_version_id`, the contest no longer follows its problem's versions.
 CREATE TABLE placements (
     contest_id BIGINT NOT NULL REFERENCES contests ON DELETE CASCADE,
     problem_id BIGINT NOT NULL REFERENCES problems,
@@ -85,6 +86,7 @@ CREATE TABLE placements (
     label TEXT NOT NULL,
     rgb TEXT,
     color TEXT,
+    kept_version_id BIGINT REFERENCES versions,
     PRIMARY KEY (contest_id, problem_id)
 );
 CREATE INDEX placements_of_problem ON placements (problem_id);
@@ -112,7 +114,7 @@ CREATE TABLE clarifications (
     from_team BIGINT REFERENCES teams ON DELETE CASCADE,
     to_team BIGINT REFERENCES teams ON DELETE CASCADE,
     reply_to BIGINT,
-    problem_id BIGINT REFERENCES problems ON DELETE SET NULL,
+    problem_id BIGINT REFERENCES problems ON DELETE CASCADE,
     text TEXT NOT NULL,
     created_at BIGINT NOT NULL
 );

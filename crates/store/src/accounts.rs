@@ -158,17 +158,19 @@ impl Transaction<'_> {
         Ok(account)
     }
 
-    /// Makes an account, or gives a new password to one that was made so and has this role.
+    /// Makes an account, or gives a new password to one that was made so and has this role. Whoever had the old
+    /// one loses their tokens too, as the account may have gone to another team.
     pub async fn issue_account(
         &mut self,
         name: &str,
         role: Role,
         password_hash: &str,
+        is_new: bool,
     ) -> Result<()> {
         let upsert = "INSERT INTO accounts (name, role, password_hash, is_issued, created_at) VALUES ($1, $2, $3, 1, $4)
-            ON CONFLICT (name) DO UPDATE SET password_hash = $3 WHERE accounts.is_issued = 1 AND accounts.role = $2 RETURNING id";
+            ON CONFLICT (name) DO UPDATE SET password_hash = $3 WHERE accounts.is_issued = 1 AND accounts.role = $2 AND $5 = 0 RETURNING id";
         let id = self
-            .first(sql!(upsert, name.to_lowercase(), role.name(), password_hash, now()))
+            .first(sql!(upsert, name.to_lowercase(), role.name(), password_hash, now(), is_new))
             .await?;
         let id = id.ok_or_else(|| {
             Error::Conflict(format!(
@@ -176,7 +178,7 @@ impl Transaction<'_> {
             ))
         })?;
         self.signals.push(Signal::Account(id));
-        self.end_logins(id).await
+        self.run(sql!("DELETE FROM tokens WHERE account_id = $1", id)).await
     }
 
     async fn end_logins(&mut self, account: i64) -> Result<()> {

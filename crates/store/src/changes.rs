@@ -14,6 +14,7 @@ use crate::{Result, Store, now, secret};
 const CHANNEL: &str = "assize";
 /// With more in one transaction, one signal stands for all.
 const MOST_SENT: usize = 32;
+const LOGGED_AT_ONCE: usize = 200;
 
 /// What has changed, by its id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,6 +50,10 @@ record! {
 }
 
 impl Signal {
+    fn is_logged(self) -> bool {
+        matches!(self, Self::Account(_) | Self::Problem(_) | Self::Submission(_) | Self::Contest(_))
+    }
+
     fn parts(self) -> (&'static str, i64) {
         match self {
             Self::Account(id) => ("account", id),
@@ -123,23 +128,23 @@ impl Transaction<'_> {
     /// The counter stays locked until the commit, which puts commits in order. So this comes last.
     pub async fn log(&mut self) -> Result<()> {
         self.signals.dedup();
-        for signal in self.signals.clone() {
-            if let Signal::Account(_)
-            | Signal::Problem(_)
-            | Signal::Submission(_)
-            | Signal::Contest(_) = signal
-            {
-                let number: i64 = self.one(sql!("UPDATE counters SET value = value + 1 WHERE name = 'changes' RETURNING value")).await?;
+        let logged =
+            Vec::from_iter(self.signals.iter().copied().filter(|signal| signal.is_logged()));
+        for batch in logged.chunks(LOGGED_AT_ONCE) {
+            let (raise, count) = (
+                "UPDATE counters SET value = value + $1 WHERE name = 'changes' RETURNING value",
+                batch.len() as i64,
+            );
+            let before = self.one::<i64>(sql!(raise, count)).await? - count;
+            let mut insert = sql!("", before, now());
+            let mut rows = Vec::new();
+            for (signal, place) in batch.iter().zip(1..) {
                 let (kind, subject) = signal.parts();
-                self.run(sql!(
-                    "INSERT INTO changes VALUES ($1, $2, $3, $4)",
-                    number,
-                    kind,
-                    subject,
-                    now()
-                ))
-                .await?;
+                insert.values.push(subject.into());
+                rows.push(format!("($1 + {place}, '{kind}', ${}, $2)", place + 2));
             }
+            insert.text = format!("INSERT INTO changes VALUES {}", rows.join(",")).into();
+            self.run(insert).await?;
         }
         if self.signals.len() > MOST_SENT {
             self.signals = vec![Signal::Everything];

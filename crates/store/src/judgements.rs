@@ -92,7 +92,8 @@ impl Transaction<'_> {
         self.run(sql!(hold, rejudging, submission, id)).await
     }
 
-    /// Puts the jury's word in the place of the current judgement, and ends any judging that would undo it.
+    /// Puts the jury's word in the place of the current judgement, and ends any judging that would undo it. Its
+    /// subtasks go on counting unless it lowers the score.
     pub async fn add_ruling(
         &mut self,
         submission: i64,
@@ -100,9 +101,10 @@ impl Transaction<'_> {
         verdict: Verdict,
         score: f64,
     ) -> Result<()> {
+        self.wait_for_other_rejudges().await?;
         self.run(sql!("DELETE FROM jobs WHERE submission_id = $1", submission)).await?;
         let copy = format!(
-            "{INSERT} SELECT s.id, j.version_id, $2, $3, $4, $3, j.is_whole, $5, 1, $6, j.details
+            "{INSERT} SELECT s.id, j.version_id, $2, $3, $4, $3, j.is_whole, CASE WHEN $4 < j.score THEN $5 ELSE j.subtasks END, 1, $6, j.details
             FROM submissions s JOIN judgements j ON j.id = s.judgement_id WHERE s.id = $1 RETURNING id"
         );
         let query =

@@ -36,7 +36,8 @@ pub use audit::{Deed, Note};
 pub use blobs::Blobs;
 pub use changes::{Change, Signal};
 pub use contests::{
-    ContestRow, Edit, Head, Member, News, Placed, Placement, Rejudged, Rejudging, RejudgingState,
+    Basis, ContestRow, Edit, Head, Member, News, Placed, Placement, Rejudged, Rejudging,
+    RejudgingState,
 };
 pub use judgements::{JudgementRow, Summary};
 pub use leases::{Ending, Job};

@@ -187,7 +187,7 @@ impl Store {
             let version: i64 =
                 tx.one(sql!(copy, version_id, last_number, time, memory, now())).await?;
             tx.run(sql!("INSERT INTO needs SELECT $2, need, is_for_judging FROM needs WHERE version_id = $1", version_id, version)).await?;
-            tx.run(sql!("UPDATE problems SET version_id = $2 WHERE id = $1", id, version)).await?;
+            tx.make_current(id, version).await?;
         }
         tx.signals.push(Signal::Problem(id));
         tx.commit().await
@@ -311,12 +311,24 @@ impl Transaction<'_> {
         let problem: i64 =
             self.one(sql!(update, id, blob.to_string(), time, memory, encode(&warnings))).await?;
         self.signals.push(Signal::Problem(problem));
-        self.run(sql!(
-            "UPDATE problems SET version_id = $2 WHERE id = $1 AND COALESCE(version_id, 0) < $2",
-            problem,
-            id
-        ))
-        .await
+        self.make_current(problem, id).await
+    }
+
+    /// Unless a later one is. A contest keeps the version that it had if it is final, or if it has ended and one that
+    /// has not has the problem too: its pages would give the new version away.
+    async fn make_current(&mut self, problem: i64, version: i64) -> Result<()> {
+        let lock = self.store.db.only_postgres("FOR NO KEY UPDATE");
+        let query = format!("SELECT version_id FROM problems WHERE id = $1 {lock}");
+        let old = self.one::<Option<i64>>(sql!(query, problem)).await?;
+        if old >= Some(version) {
+            return Ok(());
+        }
+        let keep = "UPDATE placements SET kept_version_id = (
+            SELECT COALESCE(placements.kept_version_id, $2) FROM contests c WHERE c.id = placements.contest_id
+            AND (c.is_final = 1 OR c.ends_at <= $3 AND EXISTS (SELECT 1 FROM placements l JOIN contests o ON o.id = l.contest_id
+                WHERE l.problem_id = $1 AND (o.ends_at IS NULL OR o.ends_at > $3)))) WHERE problem_id = $1";
+        self.run(sql!(keep, problem, old, now())).await?;
+        self.run(sql!("UPDATE problems SET version_id = $2 WHERE id = $1", problem, version)).await
     }
 
     pub async fn mark_failed(&mut self, id: i64, fault: &str) -> Result<()> {

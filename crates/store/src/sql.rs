@@ -361,3 +361,8 @@ impl Transaction<'_> {
         committed.await.map_err(std::io::Error::from)?
     }
 }
+
+/// What goes between the brackets of `IN ()`. No row has the id 0, which keeps it from being empty.
+pub(crate) fn id_list(ids: impl IntoIterator<Item = i64>) -> String {
+    ids.into_iter().fold("0".to_owned(), |list, id| list + "," + &id.to_string())
+}

@@ -227,7 +227,8 @@ impl Store {
             Rejudge::Submission(id) => ("id", id),
         };
         let query = format!(
-            "SELECT s.id, s.language, p.version_id FROM submissions s JOIN problems p ON p.id = s.problem_id
+            "SELECT s.id, s.language, COALESCE(l.kept_version_id, p.version_id) AS version_id FROM submissions s JOIN problems p ON p.id = s.problem_id
+            LEFT JOIN placements l ON l.contest_id = s.contest_id AND l.problem_id = p.id
             LEFT JOIN contests c ON c.id = s.contest_id LEFT JOIN judgements j ON j.id = s.judgement_id
             WHERE s.{column} = $1 AND s.id > $2 AND s.rejudging_id IS NULL AND COALESCE(c.is_final, 0) + COALESCE(j.is_ruling, 0) = 0 ORDER BY s.id LIMIT $3"
         );

@@ -78,6 +78,10 @@ impl Cell {
 
 /// The sum of the subtasks' best scores, once these are among them.
 fn merge<'a>(bests: &mut Bests<'a>, judged: &'a Judged) -> f64 {
+    // Those of a version with other groups must not add to these.
+    if !judged.subtasks.is_empty() {
+        bests.retain(|(old, _)| judged.subtasks.iter().any(|(name, _)| name == old));
+    }
     for (index, (name, score)) in judged.subtasks.iter().enumerate() {
         // They come in one order, unless the problem was replaced between two tries.
         let usual = bests.get(index).filter(|(other, _)| other == name).map(|_| index);

@@ -12,7 +12,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, sleep, timeout_at};
 
 use super::call::Call;
-use super::outlet::{Outlet, aside, stream};
+use super::outlet::{Outlet, stream};
+use crate::aside;
 use crate::contests::Attendance;
 use crate::fault::{Fault, Result};
 use crate::net::{Query, Seat, Seats, Visitor};

@@ -4,7 +4,7 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 
 use super::call::Call;
-use super::outlet::aside;
+use crate::aside;
 use crate::fault::{Fault, Result};
 use crate::net::Path;
 

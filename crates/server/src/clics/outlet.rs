@@ -5,20 +5,12 @@ use std::io;
 use axum::body::Body;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::mpsc;
 
+use crate::aside;
 use crate::fault::Result;
 
 const CHUNK: usize = 64 << 10;
-
-/// However many ask, they take no more cores than this.
-static WRITERS: Semaphore = Semaphore::const_new(2);
-
-/// Does work that grows with a contest, without holding up other requests.
-pub(super) async fn aside<T>(work: impl FnOnce() -> T) -> T {
-    let _turn = WRITERS.acquire().await;
-    tokio::task::block_in_place(work)
-}
 
 pub(super) struct Outlet(mpsc::Sender<io::Result<String>>);
 

@@ -11,11 +11,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::call::Call;
-use super::outlet::{aside, stream};
+use super::outlet::stream;
 use crate::App;
-use crate::contests::is_on_show;
+use crate::aside;
 use crate::fault::{Fault, Result};
-use crate::net::{Caller, Json, Path, Query, Visitor};
+use crate::net::{Json, Path, Query, Visitor};
 
 type Terms = Query<Vec<(String, String)>>;
 
@@ -31,11 +31,7 @@ pub(super) async fn contests(
 ) -> Result<Json<Vec<Value>>> {
     let (caller, filter) = (visitor.caller(), Filter::new(Kind::Contest, terms));
     let (caller, mut found) = (caller.as_ref(), Vec::new());
-    let mut rows = app.store.contests(caller.map(|caller| caller.id)).await?;
-    rows.retain(|row| {
-        row.is_member || caller.is_some_and(Caller::is_staff) || is_on_show(&row.settings, caller)
-    });
-    for row in rows {
+    for row in app.contests_for(caller).await? {
         let attendance = match app.attend(caller, &row.settings.key).await {
             Err(gone) if gone.status == StatusCode::NOT_FOUND => continue,
             attended => attended?,

@@ -62,8 +62,7 @@ async fn set_start(call: &Call, start: Option<Timestamp>) -> Result<Response> {
     } else if is_near(start) || start >= Some(TOO_LATE) {
         return Err(forbidden("the start has to be at least 30 seconds away, and before 3000"));
     }
-    let mut new = Contest { start, ..old.clone() };
-    new.thaw = new.thaw.filter(|&thaw| new.end().is_some_and(|end| thaw >= end));
+    let new = Contest { start, ..old.clone() }.following(old, now);
     let start = start.map_or("none".to_owned(), |start| format!("{start:.0}"));
     save(call, &format!("Changed the start to {start}"), new).await?;
     call.renewed().await?.only(Kind::Contest)

@@ -12,7 +12,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
 
 use super::call::{Call, Reserved, check_is_unstamped};
-use super::outlet::aside;
+use crate::aside;
 use crate::fault::{Fault, Result};
 use crate::net::Json;
 use crate::pages::Posted;

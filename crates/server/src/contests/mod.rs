@@ -8,13 +8,13 @@ mod snapshot;
 use std::sync::Arc;
 
 use assize_contest::{Audience, Clarification, Contest, Phase, Status, Team, View};
-use assize_store::{Edit, InContest, NewSubmission, Note, Placed};
+use assize_store::{Basis, ContestRow, Edit, InContest, NewSubmission, Note, Placed};
 use axum::http::StatusCode;
 use jiff::Timestamp;
 
 pub(crate) use self::desk::{Desk, Desks};
 pub(crate) use self::import::{Drafts, placement};
-pub(crate) use self::roster::{Enrolment, Slip};
+pub(crate) use self::roster::{Due, Enrolment, Slip};
 pub(crate) use self::snapshot::Snapshot;
 use crate::Server;
 use crate::fault::{Fault, Result};
@@ -59,6 +59,10 @@ impl Attendance {
 
     pub fn contest(&self) -> &Contest {
         &self.snapshot.record.contest
+    }
+
+    pub fn basis(&self) -> Basis<'_> {
+        Basis { id: self.desk.id, contest: self.contest(), problems: &self.snapshot.problems }
     }
 
     pub fn phase(&self) -> Phase {
@@ -120,11 +124,22 @@ impl Attendance {
 }
 
 /// Whether somebody who has no part in a contest may know of it.
-pub(crate) fn is_on_show(contest: &Contest, caller: Option<&Caller>) -> bool {
+fn is_on_show(contest: &Contest, caller: Option<&Caller>) -> bool {
     contest.is_public || contest.is_open && caller.is_some()
 }
 
 impl Server {
+    /// Those that somebody may know of.
+    pub(crate) async fn contests_for(&self, caller: Option<&Caller>) -> Result<Vec<ContestRow>> {
+        let mut all = self.store.contests(caller.map(|caller| caller.id)).await?;
+        all.retain(|row| {
+            row.is_member
+                || caller.is_some_and(Caller::is_staff)
+                || is_on_show(&row.settings, caller)
+        });
+        Ok(all)
+    }
+
     pub(crate) async fn attend(&self, caller: Option<&Caller>, key: &str) -> Result<Attendance> {
         let desk =
             self.contests.desk(self.store.contest_id(key).await?.ok_or(Fault::missing("contest"))?);
@@ -150,7 +165,7 @@ impl Server {
         edits: Vec<Edit>,
     ) -> Result<Option<i64>> {
         let note = Note { account: &caller.name, text: deed };
-        Ok(self.store.edit_contest(attendance.desk.id, Some(note), edits).await?)
+        Ok(self.store.edit_contest(attendance.basis(), Some(note), edits).await?)
     }
 
     /// Sends a team's question, or the jury's words, and returns its id. Only the jury chooses who is told.
@@ -191,7 +206,7 @@ impl Server {
         let said = Clarification { from, text, time: attendance.now, ..said };
         Ok(self
             .store
-            .edit_contest(attendance.desk.id, note, vec![Edit::Say(said)])
+            .edit_contest(attendance.basis(), note, vec![Edit::Say(said)])
             .await?
             .unwrap_or_default())
     }

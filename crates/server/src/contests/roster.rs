@@ -1,6 +1,6 @@
 //! Turning a roster into teams and accounts.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use assize_contest::{Status, Team};
 use assize_formats::{AccountKind, Roster, RosterAccount};
@@ -31,18 +31,22 @@ pub(crate) struct Enrolment {
 }
 
 /// An account that is to get a password. That of its slip is empty if one has to be made up.
-pub(crate) type Due = (Slip, Role);
+pub(crate) struct Due {
+    pub slip: Slip,
+    pub role: Role,
+    pub is_new: bool,
+}
 
 impl Enrolment {
     /// Hashes the passwords, and puts their accounts before the edits that need them.
     pub async fn issue(&mut self, due: Vec<Due>) -> Result<()> {
-        let issue = |(slip, role): Due| async move {
+        let issue = |Due { slip, role, is_new }| async move {
             let (password, hash) = match &*slip.password {
                 "" => accounts::issue_password().await?,
                 given => (given.to_owned(), accounts::hash_password(given).await?),
             };
             Result::<_>::Ok((
-                Edit::Issue(slip.account.clone(), role, hash),
+                Edit::Issue { name: slip.account.clone(), role, hash, is_new },
                 Slip { password, ..slip },
             ))
         };
@@ -51,6 +55,22 @@ impl Enrolment {
         self.edits.splice(..0, edits);
         self.slips = slips;
         Ok(())
+    }
+
+    /// Adds or updates a roster's teams. Only the jury's hand makes a team official again, or lifts a disqualification.
+    pub fn take_teams(&mut self, roster: &mut Roster, known: &[Team]) {
+        roster.align_with(known);
+        let statuses = HashMap::<_, _>::from_iter(known.iter().map(|old| (&old.key, old.status)));
+        for team in &roster.teams {
+            let stands =
+                |&old: &Status| old == Status::Disqualified || team.status == Status::Official;
+            let status = statuses.get(&team.key).copied().filter(stands).unwrap_or(team.status);
+            if status != team.status {
+                let word = format!("{status:?}").to_lowercase();
+                self.warn(format!("{} stays {word}: its own page changes that", team.name));
+            }
+            self.edits.push(Edit::Team(Team { status, ..team.clone() }));
+        }
     }
 
     fn warn(&mut self, warning: String) {
@@ -62,7 +82,13 @@ impl Enrolment {
     }
 
     /// Whether an account that exists is given the roster's password, or else left as it is.
-    fn takes_over(&mut self, old: &Account, role: Role, has_password: bool) -> Result<bool> {
+    fn takes_over(
+        &mut self,
+        old: &Account,
+        role: Role,
+        has_password: bool,
+        is_member: bool,
+    ) -> Result<bool> {
         let name = &old.name;
         if has_password && old.is_issued && old.role == role {
             self.warn(format!("the account {name} existed, and now has the roster's password"));
@@ -74,7 +100,7 @@ impl Enrolment {
                 "roster",
                 format_args!("somebody has the account {name} already: {remedy}"),
             ));
-        } else if !old.is_issued || old.role != role {
+        } else if !is_member {
             self.warn(format!("the account {name} existed, and keeps its password and its role"));
         }
         Ok(false)
@@ -82,24 +108,18 @@ impl Enrolment {
 }
 
 impl Server {
-    /// A team whose key the contest has already is updated, so a corrected roster can be imported again.
+    /// A team that the contest has already is updated, so a corrected roster can be imported again.
     pub(crate) async fn enrol(
         &self,
         caller: &Caller,
         contest: Option<&Snapshot>,
-        roster: Roster,
+        mut roster: Roster,
     ) -> Result<Enrolment> {
         let warnings =
             roster.warnings.iter().map(|warning| format!("{warning}; {}", warning.remedy));
         let mut enrolment = Enrolment { warnings: warnings.collect(), ..Enrolment::default() };
         let known = |team: &Team| contest?.record.teams.iter().find(|old| old.key == team.key);
-        for team in &roster.teams {
-            let status =
-                known(team).map(|old| old.status).filter(|&status| status == Status::Disqualified);
-            enrolment
-                .edits
-                .push(Edit::Team(Team { status: status.unwrap_or(team.status), ..team.clone() }));
-        }
+        enrolment.take_teams(&mut roster, contest.map_or(&[], |all| &all.record.teams));
         let has_members = |team| {
             contest.zip(known(team)).is_some_and(|(all, old)| all.members_of(old.id).count() > 0)
         };
@@ -137,8 +157,11 @@ impl Server {
                 )
             })?;
             enrolment.edits.extend(team.map(|team| Edit::Join(name.clone(), team.key.clone())));
-            if let Some(old) = self.store.account(&name).await?
-                && !enrolment.takes_over(&old, role, password.is_some())?
+            let old = self.store.account(&name).await?;
+            let is_member =
+                |old: &Account| contest.is_some_and(|all| all.team_of(old.id).is_some());
+            if let Some(old) = &old
+                && !enrolment.takes_over(old, role, password.is_some(), is_member(old))?
             {
                 continue;
             }
@@ -150,7 +173,11 @@ impl Server {
                 password.clear();
             }
             let team = team.map_or(format!("({})", role.name()), |team| team.name.clone());
-            due.push((Slip { team, account: name, password }, role));
+            due.push(Due {
+                slip: Slip { team, account: name, password },
+                role,
+                is_new: old.is_none(),
+            });
         }
         enrolment.issue(due).await.map(|()| enrolment)
     }

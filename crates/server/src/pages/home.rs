@@ -6,7 +6,6 @@ use assize_store::{ContestRow, Switch};
 use axum::response::Response;
 
 use super::{Page, widgets};
-use crate::contests::is_on_show;
 use crate::fault::Result;
 
 #[derive(Template)]
@@ -20,8 +19,7 @@ struct Home<'a> {
 
 pub(super) async fn show(page: &Page) -> Result<Response> {
     let (caller, now) = (page.caller.as_ref(), crate::now());
-    let mut all = page.app.store.contests(caller.map(|caller| caller.id)).await?;
-    all.retain(|row| page.is_staff() || row.is_member || is_on_show(&row.settings, caller));
+    let all = page.app.contests_for(caller).await?;
     let headings =
         [("Running", Phase::Running), ("Coming up", Phase::Before), ("Past", Phase::Over)];
     let sections = headings.map(|(heading, phase)| {

@@ -152,6 +152,21 @@ impl Page {
         self.go(self.uri.path_and_query().map_or("/", |all| all.as_str()), message)
     }
 
+    /// What a form carries as `seen`, where it would replace all of something.
+    pub fn fingerprint(&self, shown: impl serde::Serialize) -> String {
+        blake3::hash(&assize_protocol::encode(&shown)).to_string()
+    }
+
+    /// Refuses a form that was filled in before somebody else's change, which it would undo.
+    pub fn check_has_seen(&self, current: impl serde::Serialize) -> Result<()> {
+        match self.posted.text("seen") == self.fingerprint(current) {
+            true => Ok(()),
+            false => {
+                Err(Fault::conflict("somebody has changed this meanwhile: open the page again"))
+            }
+        }
+    }
+
     /// Changes its contest. `deed` is for the audit log.
     pub async fn edit(&self, deed: &str, edits: Vec<Edit>) -> Result<Option<i64>> {
         self.app.edit(self.contest()?, self.caller()?, deed, edits).await

@@ -4,7 +4,8 @@ use assize_contest::{Clarification, Contest, Team};
 use assize_model::Verdict;
 use assize_protocol::encode;
 
-use crate::sql::Transaction;
+use super::Basis;
+use crate::sql::{Transaction, id_list};
 use crate::{Error, Note, Result, Role, Signal, Store};
 
 /// A problem's place in a contest.
@@ -31,8 +32,17 @@ pub enum Edit {
     Team(Team),
     /// Removes the team of this id, which is refused if it has submitted.
     RemoveTeam(i64),
-    /// Makes an account of this name, role and password hash, or gives that password to one that was made so.
-    Issue(String, Role, String),
+    /// Makes an account, or gives the password to one that was made so.
+    Issue {
+        /// Its name.
+        name: String,
+        /// Its role.
+        role: Role,
+        /// Its password's hash.
+        hash: String,
+        /// Whether it is refused if there is one of this name.
+        is_new: bool,
+    },
     /// Puts the account of the first name in the team with the second as its key, and in no other.
     Join(String, String),
     /// Takes the account of this id out of its team.
@@ -58,17 +68,12 @@ impl Store {
     /// clarification or rejudging that they have made.
     pub async fn edit_contest(
         &self,
-        id: i64,
+        basis: Basis<'_>,
         note: Option<Note<'_>>,
         edits: Vec<Edit>,
     ) -> Result<Option<i64>> {
-        let (mut tx, mut made) = (self.begin().await?, None);
-        // This puts one contest's edits in order, and lets submissions through.
-        let lock = self.db.only_postgres("FOR NO KEY UPDATE");
-        let found = tx
-            .first::<i64>(sql!(format!("SELECT id FROM contests WHERE id = $1 {lock}"), id))
-            .await?;
-        found.ok_or(Error::Conflict("this contest has been deleted".to_owned()))?;
+        let (mut tx, id, mut made) = (self.begin().await?, basis.id, None);
+        tx.lock_contest(basis, &edits).await?;
         for edit in edits {
             made = tx.edit(id, note.map_or("", |note| note.account), edit).await?.or(made);
         }
@@ -124,8 +129,8 @@ impl Transaction<'_> {
             }
             Edit::Problems(all) => return self.place(contest, all).await.map(|()| None),
             Edit::RemoveTeam(team) => return self.remove_team(team).await.map(|()| None),
-            Edit::Issue(name, role, hash) => {
-                return self.issue_account(&name, role, &hash).await.map(|()| None);
+            Edit::Issue { name, role, hash, is_new } => {
+                return self.issue_account(&name, role, &hash, is_new).await.map(|()| None);
             }
             Edit::Join(account, team) => {
                 return self.join_team(contest, &account, &team).await.map(|()| None);
@@ -142,9 +147,15 @@ impl Transaction<'_> {
     }
 
     async fn place(&mut self, contest: i64, all: Vec<Placement>) -> Result<()> {
-        self.run(sql!("DELETE FROM placements WHERE contest_id = $1", contest)).await?;
+        let others = format!("problem_id NOT IN ({})", id_list(all.iter().map(|one| one.problem)));
+        self.run(sql!(
+            format!("DELETE FROM placements WHERE contest_id = $1 AND {others}"),
+            contest
+        ))
+        .await?;
         for (Placement { problem, label, rgb, color }, ordinal) in all.into_iter().zip(0_i64..) {
-            let insert = "INSERT INTO placements VALUES ($1, $2, $3, $4, $5, $6)";
+            let insert = "INSERT INTO placements VALUES ($1, $2, $3, $4, $5, $6, NULL)
+                ON CONFLICT (contest_id, problem_id) DO UPDATE SET ordinal = $3, label = $4, rgb = $5, color = $6";
             self.run(sql!(
                 insert,
                 contest,

@@ -1,5 +1,6 @@
 //! Contests. They change by [`Edit`]s, and are read as [`News`].
 
+mod basis;
 mod edits;
 mod news;
 mod rejudgings;
@@ -9,6 +10,7 @@ use std::collections::HashSet;
 use assize_contest::Contest;
 use assize_protocol::encode;
 
+pub use self::basis::Basis;
 pub use self::edits::{Edit, Placement};
 pub use self::news::{Head, Member, News, Placed};
 pub use self::rejudgings::{Rejudged, Rejudging, RejudgingState};

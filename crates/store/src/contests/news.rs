@@ -48,7 +48,7 @@ pub struct Placed {
     pub placement: Placement,
     /// What the archive calls it.
     pub slug: String,
-    /// The id of its current version, once one is ready.
+    /// The id of the version that the contest has, once one is ready.
     pub version: Option<i64>,
 }
 
@@ -161,17 +161,22 @@ impl Store {
 }
 
 impl Transaction<'_> {
+    pub(super) async fn placed(&mut self, contest: i64) -> Result<Vec<Placed>> {
+        let query = "SELECT l.*, p.slug, COALESCE(l.kept_version_id, p.version_id) AS version_id
+            FROM placements l JOIN problems p ON p.id = l.problem_id WHERE l.contest_id = $1 ORDER BY l.ordinal";
+        self.all(sql!(query, contest)).await
+    }
+
     async fn head(&mut self, id: i64) -> Result<Option<Head>> {
         let Some(contest) =
             self.first(sql!("SELECT settings FROM contests WHERE id = $1", id)).await?
         else {
             return Ok(None);
         };
-        let problems = "SELECT l.*, p.slug, p.version_id FROM placements l JOIN problems p ON p.id = l.problem_id WHERE l.contest_id = $1 ORDER BY l.ordinal";
         let members = "SELECT m.account_id, a.name, a.is_issued, m.team_id FROM members m JOIN accounts a ON a.id = m.account_id WHERE m.contest_id = $1 ORDER BY m.account_id";
         Ok(Some(Head {
             contest,
-            problems: self.all(sql!(problems, id)).await?,
+            problems: self.placed(id).await?,
             teams: self
                 .all(sql!("SELECT id, details FROM teams WHERE contest_id = $1 ORDER BY id", id))
                 .await?,

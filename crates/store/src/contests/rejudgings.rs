@@ -4,8 +4,8 @@ use assize_model::Verdict;
 use jiff::Timestamp;
 
 use crate::queue::Priority;
-use crate::sql::{Transaction, Value};
-use crate::{Error, Result, Signal, Store, Subject, now};
+use crate::sql::{Transaction, Value, id_list};
+use crate::{Error, Result, Signal, Store, now};
 
 /// What has become of a rejudging.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -85,39 +85,44 @@ impl Store {
 }
 
 impl Transaction<'_> {
-    /// It passes over those that are being judged, or are part of another.
+    /// It passes over those that are being judged, or are part of another. A ruling is rejudged only by itself.
     pub(super) async fn open_rejudging(
         &mut self,
         contest: i64,
         submissions: &[i64],
         reason: &str,
     ) -> Result<i64> {
-        record! { struct Due { language: Option<String>, judgement_id: i64, version_id: i64, } }
         self.wait_for_other_rejudges().await?;
         let insert = "INSERT INTO rejudgings (contest_id, reason, state, created_at) VALUES ($1, $2, 'open', $3) RETURNING id";
-        let (id, mut is_empty) = (self.one(sql!(insert, contest, reason, now())).await?, true);
-        for &submission in submissions {
-            let take = "UPDATE submissions SET rejudging_id = $2 WHERE id = $1 AND rejudging_id IS NULL AND judgement_id IS NOT NULL
-                AND NOT EXISTS (SELECT 1 FROM jobs WHERE submission_id = $1)
-                RETURNING language, judgement_id, (SELECT version_id FROM problems WHERE problems.id = problem_id) AS version_id";
-            let Some(due) = self.first::<Due>(sql!(take, submission, id)).await? else { continue };
-            self.run(sql!(
-                "INSERT INTO rejudged VALUES ($1, $2, $3, NULL)",
-                id,
-                submission,
-                due.judgement_id
-            ))
-            .await?;
-            let subject = Subject::Judge { submission, version: due.version_id };
-            self.enqueue(subject, due.language.as_deref(), 0, Priority::Background).await?;
-            is_empty = false;
+        let (id, list) = (
+            self.one(sql!(insert, contest, reason, now())).await?,
+            id_list(submissions.iter().copied()),
+        );
+        let take = format!(
+            "UPDATE submissions SET rejudging_id = $1 WHERE id IN ({list}) AND rejudging_id IS NULL
+            AND EXISTS (SELECT 1 FROM judgements j WHERE j.id = judgement_id AND (j.is_ruling = 0 OR $2 = 1))
+            AND NOT EXISTS (SELECT 1 FROM jobs WHERE submission_id = submissions.id) RETURNING id"
+        );
+        if self.all::<i64>(sql!(take, id, submissions.len() == 1)).await?.is_empty() {
+            return Err(Error::Conflict(
+                "there is nothing to rejudge that is not being judged already, or overridden"
+                    .to_owned(),
+            ));
         }
-        match is_empty {
-            true => Err(Error::Conflict(
-                "there is nothing to rejudge that is not being judged already".to_owned(),
-            )),
-            false => Ok(id),
-        }
+        let own = "s.contest_id = $1 AND s.rejudging_id = $2";
+        let note = format!(
+            "INSERT INTO rejudged SELECT $2, s.id, s.judgement_id, NULL FROM submissions s WHERE {own}"
+        );
+        self.run(sql!(note, contest, id)).await?;
+        let queue = format!(
+            "INSERT INTO jobs (kind, submission_id, version_id, language, owner, priority, turn, attempts, created_at)
+            SELECT 'judge', s.id, COALESCE(l.kept_version_id, p.version_id), s.language, 0, $3,
+                ROW_NUMBER() OVER (ORDER BY s.id) + (SELECT COALESCE(MAX(turn), 0) FROM jobs WHERE priority = $3), 0, $4
+            FROM submissions s JOIN problems p ON p.id = s.problem_id
+            LEFT JOIN placements l ON l.contest_id = $1 AND l.problem_id = p.id WHERE {own}"
+        );
+        self.signals.push(Signal::Queued);
+        self.run(sql!(queue, contest, id, Priority::Background as i64, now())).await.map(|()| id)
     }
 
     pub(super) async fn apply_rejudging(&mut self, id: i64) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod columns;
 mod icpc;
+mod merge;
 mod sheet;
 mod table;
 
@@ -24,6 +25,8 @@ const LONGEST_NAME: usize = 200;
 pub struct Roster {
     /// Each has a key of its own and at least one account, and no id yet.
     pub teams: Vec<Team>,
+    /// Those of their keys that no file gave.
+    pub made_up_keys: HashSet<String>,
     /// No two have the same name.
     pub accounts: Vec<RosterAccount>,
     /// What was guessed or left out.
@@ -137,7 +140,7 @@ impl Draft {
     }
 
     fn finish(mut self) -> Roster {
-        let Roster { teams, accounts, .. } = &mut self.roster;
+        let Roster { teams, accounts, made_up_keys, .. } = &mut self.roster;
         let mut is_served = vec![false; teams.len()];
         for account in &*accounts {
             if let AccountKind::Team(index) = account.kind {
@@ -147,6 +150,7 @@ impl Draft {
         for (index, team) in teams.iter_mut().enumerate() {
             if team.key.is_empty() {
                 team.key = unique_key(&assize_contest::key_of(&team.name), &mut self.keys);
+                made_up_keys.insert(team.key.clone());
             }
             if !is_served[index] {
                 accounts.push(RosterAccount {

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use askama::Template;
 use assize_contest::{
-    Cell, Group, Medal, Phase, Problem, Row, Scoring, Standings, Status, Team, Total, View,
+    Cell, Group, Medal, Problem, Row, Scoring, Standings, Status, Team, Total, View,
 };
 use assize_formats::figures;
 use tokio::sync::Mutex;
 
-use crate::contests::Attendance;
+use crate::contests::{Attendance, Moment};
 use crate::fault::Result;
 use crate::pages::{Page, widgets};
 
@@ -24,9 +24,6 @@ pub(crate) struct Boards(Mutex<(Moment, HashMap<Key, Arc<Board>>)>);
 
 /// Whether a board is the jury's, and its group.
 type Key = (bool, Option<String>);
-
-/// All that a board depends on: the snapshot's serial number, and how many of the clock's turns have passed.
-type Moment = (u64, u8);
 
 #[derive(Debug)]
 pub(crate) struct Board {
@@ -147,21 +144,22 @@ impl Cells<'_> {
 impl Attendance {
     /// The jury's if they are the jury and `is_public` is not set. A group that it does not know has no rows.
     pub(crate) async fn board(&self, group: Option<&str>, is_public: bool) -> Arc<Board> {
-        let (contest, is_jury) = (self.contest(), self.is_jury() && !is_public);
-        let turns =
-            [self.phase() > Phase::Before, contest.thaw.is_some_and(|thaw| self.now >= thaw)];
-        let moment = (self.snapshot.serial, turns.into_iter().map(u8::from).sum());
-        let (key, mut kept) =
-            ((is_jury, group.map(str::to_owned)), self.desk.boards.0.lock().await);
+        let is_jury = self.is_jury() && !is_public;
+        let view = if is_jury { self.view() } else { self.public_view() };
+        let (moment, mut kept) = (self.moment(), self.desk.boards.0.lock().await);
         if kept.0 < moment {
             *kept = (moment, HashMap::new());
+        }
+        let mut key = (is_jury, group.map(str::to_owned));
+        // Anybody can make up groups, so all that are unknown share one board.
+        if !kept.1.contains_key(&key) && view.groups().iter().all(|one| Some(&*one.key) != group) {
+            key.1 = group.map(|_| String::new());
         }
         if let Some(board) = kept.1.get(&key) {
             return Arc::clone(board);
         }
-        let view = if is_jury { self.view() } else { self.public_view() };
         let board = Arc::new(Board::new(&view, &view.standings(group)));
-        if kept.0 == moment && (group.is_none() || !board.lines.is_empty()) {
+        if kept.0 == moment {
             kept.1.insert(key, Arc::clone(&board));
         }
         board

@@ -1,7 +1,5 @@
 //! Questions, answers and announcements.
 
-use std::collections::HashSet;
-
 use askama::Template;
 use assize_contest::{Clarification, Problem, View};
 use axum::response::Response;
@@ -72,13 +70,11 @@ fn threads(view: View<'_>) -> Vec<Thread<'_>> {
 
 /// The ids of what calls for attention: for the jury the open questions, and for others all that the jury has said.
 pub fn news(attendance: &Attendance) -> Vec<i64> {
-    let (questions, said): (Vec<_>, Vec<_>) =
-        attendance.view().clarifications().partition(|one| one.from.is_some());
-    if !attendance.is_jury() {
-        return said.iter().map(|one| one.id).collect();
+    let view = attendance.view();
+    match attendance.is_jury() {
+        true => view.open_questions(),
+        false => view.clarifications().filter(|one| one.from.is_none()).map(|one| one.id).collect(),
     }
-    let answered: HashSet<_> = said.iter().filter_map(|one| one.reply_to).collect();
-    questions.iter().map(|one| one.id).filter(|id| !answered.contains(id)).collect()
 }
 
 pub async fn show(page: &Page) -> Result<Response> {

@@ -45,13 +45,15 @@ pub async fn act(page: &Page) -> Result<Response> {
     {
         return Err(Fault::invalid("name", "another team has this name"));
     }
-    // The random part keeps it from taking the place of any other team.
-    let key = format!("{:.20}-{:.8}", key_of(&caller.name), assize_store::secret());
+    // It is no other team's, and the same for a form that is sent twice at once.
+    let last = attendance.snapshot.record.teams.last().map(|team| team.id);
+    let mark = blake3::hash(&assize_protocol::encode(&(caller.id, last))).to_hex();
+    let key = format!("{:.20}-{:.8}", key_of(&caller.name), mark.as_str());
     let edits = vec![
         Edit::Team(Team { key: key.clone(), name, ..Team::default() }),
         Edit::Join(caller.name.clone(), key),
     ];
-    page.app.store.edit_contest(attendance.desk.id, None, edits).await?;
+    page.app.store.edit_contest(attendance.basis(), None, edits).await?;
     page.done("You have entered the contest.")
 }
 

@@ -26,7 +26,10 @@ fn view(page: &Page) -> Result<View<'_>> {
 
 pub async fn csv(page: &Page) -> Result<Response> {
     let view = view(page)?;
-    let csv = assize_formats::standings_csv(&view, &view.standings(page.query.find("group")));
+    let csv = crate::aside(|| {
+        assize_formats::standings_csv(&view, &view.standings(page.query.find("group")))
+    })
+    .await;
     Ok(download(&format!("{}.csv", view.contest().key), "text/csv; charset=utf-8", csv))
 }
 

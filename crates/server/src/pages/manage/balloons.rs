@@ -62,7 +62,7 @@ pub async fn act(page: &Page) -> Result<Response> {
     page.app
         .store
         .edit_contest(
-            attendance.desk.id,
+            attendance.basis(),
             None,
             vec![Edit::Balloon(team, problem, delivered.is_some())],
         )

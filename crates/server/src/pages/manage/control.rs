@@ -113,7 +113,9 @@ pub async fn act(page: &Page) -> Result<Response> {
                     .change_problem(placed.placement.problem, [Some(true), None], None, None)
                     .await?;
             }
-            ("Opened the problems for practice", old)
+            let deed = "Opened the problems for practice";
+            page.edit(deed, Vec::new()).await?;
+            return page.done(&widgets::sentence(deed));
         }
         _ => return Err(Fault::conflict("the contest has moved on since this page was shown")),
     };

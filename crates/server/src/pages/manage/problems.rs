@@ -99,8 +99,11 @@ pub async fn act(page: &Page) -> Result<Response> {
                 "Uploaded {}",
                 Vec::from_iter(drafts.iter().map(|(problem, _)| &*problem.key)).join(", ")
             );
-            all = app.place(placed, drafts).await?;
-            deed
+            // Unpacking takes long enough for somebody else's upload to come between.
+            let now = app.attend(page.caller.as_ref(), &attendance.contest().key).await?;
+            let all = app.place(&now.snapshot.problems, drafts).await?;
+            app.edit(&now, page.caller()?, &deed, vec![Edit::Problems(all)]).await?;
+            return page.done(&widgets::sentence(deed));
         }
         _ => return Err(posted.unknown_action()),
     };

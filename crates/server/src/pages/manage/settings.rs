@@ -63,25 +63,11 @@ pub async fn act(page: &Page) -> Result<Response> {
             .delete_contest(attendance.desk.id, Note { account: &page.caller()?.name, text: &deed })
             .await?;
         return page.go("/", &widgets::sentence(deed));
-    } else if posted.text("seen") != fingerprint(old) {
-        return Err(Fault::conflict(
-            "somebody has changed the contest meanwhile: open this page again",
-        ));
     }
-    let mut new = read(posted, old)?;
-    // More time must not uncover what the freeze has been hiding.
-    if let Some((since, end)) = old
-        .freeze_time()
-        .zip(new.end())
-        .filter(|_| old.is_frozen(attendance.now) && new.freeze == old.freeze)
-    {
-        new.freeze =
-            Duration::try_from(end.duration_since(since)).unwrap_or_default().min(new.duration);
-    }
+    page.check_has_seen(old)?;
+    let new = read(posted, old)?.following(old, attendance.now);
     if new.freeze > new.duration {
         return Err(Fault::invalid("freeze", "it cannot be longer than the contest"));
-    } else if new.end() != old.end() {
-        new.thaw = new.thaw.filter(|&thaw| new.end().is_some_and(|end| thaw >= end));
     }
     let changes = changes(old, &new);
     if changes.iter().any(|(changes_results, _)| *changes_results) {
@@ -95,11 +81,6 @@ pub async fn act(page: &Page) -> Result<Response> {
     );
     page.edit(&deed, vec![Edit::Settings(new)]).await?;
     page.done(&widgets::sentence(deed))
-}
-
-/// Tells a form that was filled in before somebody else's change, which it would undo.
-fn fingerprint(contest: &Contest) -> String {
-    blake3::hash(&assize_protocol::encode(contest)).to_string()
 }
 
 /// A time that has come back as it was shown keeps its fraction of a second.

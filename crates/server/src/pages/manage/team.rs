@@ -59,6 +59,7 @@ pub async fn act(page: &Page) -> Result<Response> {
         }
         ("details", _) => {
             attendance.check_is_not_final()?;
+            page.check_has_seen(team)?;
             let new = read(posted, team, &attendance.view())?;
             let deed = match new.status {
                 status if status != team.status => {

@@ -2,12 +2,13 @@
 
 use askama::Template;
 use assize_contest::{Status, Team, collate};
+use assize_formats::Roster;
 use assize_formats::figures::count;
 use assize_store::{Edit, Member, Role};
 use axum::response::Response;
 
 use super::slips;
-use crate::contests::{Attendance, Enrolment, Slip};
+use crate::contests::{Attendance, Due, Enrolment, Slip};
 use crate::fault::{Fault, Result};
 use crate::pages::Page;
 use crate::pages::field::{Options, options};
@@ -71,7 +72,7 @@ pub async fn act(page: &Page) -> Result<Response> {
                 count(other.snapshot.record.teams.len(), "team"),
                 other.contest().key
             );
-            (deed, Enrolment { edits: copy(&other), ..Enrolment::default() })
+            (deed, copy(&other, attendance))
         }
         _ => return Err(posted.unknown_action()),
     };
@@ -80,16 +81,16 @@ pub async fn act(page: &Page) -> Result<Response> {
 }
 
 /// The same teams with the same accounts, as from a practice session to the contest itself.
-fn copy(from: &Attendance) -> Vec<Edit> {
-    let join = |member: &Member| {
-        Some(Edit::Join(member.name.clone(), from.view().team(member.team_id)?.key.clone()))
-    };
-    from.view()
-        .teams()
-        .cloned()
-        .map(Edit::Team)
-        .chain(from.snapshot.members.iter().filter_map(join))
-        .collect()
+fn copy(from: &Attendance, to: &Attendance) -> Enrolment {
+    let (teams, mut enrolment) = (&from.snapshot.record.teams, Enrolment::default());
+    let made_up_keys = teams.iter().map(|team| team.key.clone()).collect();
+    let mut roster = Roster { teams: teams.to_vec(), made_up_keys, ..Roster::default() };
+    enrolment.take_teams(&mut roster, &to.snapshot.record.teams);
+    for team in &roster.teams {
+        let join = |member: &Member| Edit::Join(member.name.clone(), team.key.clone());
+        enrolment.edits.extend(from.snapshot.members_of(team.id).map(join));
+    }
+    enrolment
 }
 
 /// Only accounts that came from a roster get one. The others are their owners'.
@@ -105,7 +106,7 @@ pub(super) async fn renew_passwords(
             account: member.name.clone(),
             password: String::new(),
         };
-        member.is_issued.then_some((slip, Role::Participant))
+        member.is_issued.then_some(Due { slip, role: Role::Participant, is_new: false })
     };
     enrolment.issue(members.filter_map(due).collect()).await?;
     if enrolment.slips.is_empty() {
