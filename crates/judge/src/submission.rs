@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use assize_model::{Definition, Diagnostic, Execution, Files, Program, decode_text};
+use assize_model::{Definition, Diagnostic, Execution, Files, Program, Test, decode_text};
 
 use crate::build::contents;
 use crate::{Languages, Sources, suite};
@@ -77,6 +77,15 @@ impl Submission {
     }
 }
 
+/// The folder, with its slash, that all the files lie in and no test does. Zipping a folder adds one.
+fn wrapper(files: &BTreeMap<String, Vec<u8>>, tests: &[&Test]) -> String {
+    let folder = files.keys().find_map(|path| Some(path.split_once('/')?.0));
+    let is_a_group =
+        |folder: &&str| tests.iter().any(|test| test.name.split('/').any(|part| part == *folder));
+    let prefix = folder.filter(|folder| !is_a_group(folder)).map(|folder| format!("{folder}/"));
+    prefix.filter(|prefix| files.keys().all(|path| path.starts_with(prefix))).unwrap_or_default()
+}
+
 /// A file is the output for the test whose name ends in its own, without its extension. A lone file
 /// is that for a lone test.
 fn outputs(
@@ -96,8 +105,10 @@ fn outputs(
     let fault = |message: String| Diagnostic::new(&program.name, message, &remedy);
 
     let (is_lone, mut outputs) = (tests.len() == 1 && handed_in.len() == 1, BTreeMap::new());
+    let wrapper = wrapper(&handed_in, &tests);
     for (path, contents) in handed_in {
         let (stem, extension) = path.rsplit_once('.').unwrap_or((&path, ""));
+        let stem = stem.strip_prefix(&wrapper).unwrap_or(stem);
         let named = by_last_name.get(&stem.rsplit('/').next()).into_iter().flatten();
         let named: Vec<_> =
             named.filter(|test| ends_in(test, stem) || ends_in(stem, test)).collect();

@@ -36,6 +36,7 @@ pub(crate) struct Draft {
     /// In place of its own.
     pub time_limit: Option<Duration>,
     pub memory_limit: Option<Bytes>,
+    pub keeps_limits: bool,
 }
 
 /// Reads a zip, which runs none of its code. If it is a problem, it becomes a version that a worker will prepare.
@@ -62,10 +63,14 @@ pub(crate) fn check_id(id: &str) -> Result<()> {
     }
 }
 
+pub(crate) fn is_zip(file: &std::fs::File) -> bool {
+    let mut magic = [0; 2];
+    file.read_exact_at(&mut magic, 0).is_ok() && magic == *b"PK"
+}
+
 impl Draft {
     pub async fn read(store: &Store, languages: &Languages, zip: NamedTempFile) -> Result<Self> {
-        let mut magic = [0; 2];
-        if zip.as_file().read_exact_at(&mut magic, 0).is_err() || magic != *b"PK" {
+        if !is_zip(zip.as_file()) {
             return Err(Fault::invalid(
                 "package",
                 "it has to be the zip itself, and not a form or another kind of file",
@@ -96,6 +101,7 @@ impl Draft {
             needs,
             time_limit: None,
             memory_limit: None,
+            keeps_limits: false,
         })
     }
 
@@ -112,6 +118,7 @@ impl Draft {
             statement,
             time_limit,
             memory_limit,
+            keeps_limits: self.keeps_limits,
             needs,
         };
         Ok(store.add_version(new).await?)

@@ -34,12 +34,15 @@ CREATE TABLE workers (
     UNIQUE (token_id, name)
 );
 
+-- Its limits are those that the jury has set in place of its package's.
 CREATE TABLE problems (
     id SERIAL KEY,
     slug TEXT NOT NULL UNIQUE,
     is_open BIGINT NOT NULL,
     shows_verdict BIGINT NOT NULL,
     last_number BIGINT NOT NULL,
+    time_limit_us BIGINT,
+    memory_limit BIGINT,
     version_id BIGINT
 );
 

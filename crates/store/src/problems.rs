@@ -103,6 +103,8 @@ pub struct NewVersion<'a> {
     pub time_limit: Option<Duration>,
     /// Likewise.
     pub memory_limit: Option<Bytes>,
+    /// Whether limits that were set for an earlier version stand, where it has none of those two.
+    pub keeps_limits: bool,
     /// What a worker must have for it, and whether it must to judge too.
     pub needs: &'a BTreeMap<Need, bool>,
 }
@@ -124,18 +126,21 @@ impl Store {
             ON CONFLICT (slug) DO UPDATE SET is_open = COALESCE($2, problems.is_open), last_number = problems.last_number + 1 RETURNING *";
         let problem: Problem =
             tx.one(sql!(upsert, new.slug, new.is_open.map(i64::from), new.shows_verdict)).await?;
+        if !new.keeps_limits {
+            let clear =
+                "UPDATE problems SET time_limit_us = NULL, memory_limit = NULL WHERE id = $1";
+            tx.run(sql!(clear, problem.id)).await?;
+        }
+        tx.set_limits(problem.id, new.time_limit, new.memory_limit).await?;
         let insert = "INSERT INTO versions (problem_id, number, name, package, statement, time_limit_us, memory_limit, created_at)
-            VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING *";
+            SELECT id, last_number, $2, $3, $4, time_limit_us, memory_limit, $5 FROM problems WHERE id = $1 RETURNING *";
         let version: Version = tx
             .one(sql!(
                 insert,
                 problem.id,
-                problem.last_number,
                 new.name,
                 new.package.to_string(),
                 new.statement.to_string(),
-                new.time_limit.map(|time| time.as_micros() as i64),
-                new.memory_limit.map(|memory| memory.0 as i64),
                 now()
             ))
             .await?;
@@ -172,7 +177,7 @@ impl Store {
                 has_limits
             ))
             .await?;
-        if let Some(Problem { version_id, last_number, .. }) = problem.filter(|_| has_limits) {
+        if let Some(Problem { version_id, .. }) = problem.filter(|_| has_limits) {
             let preparing = "SELECT COUNT(*) FROM versions WHERE problem_id = $1 AND prepared IS NULL AND fault IS NULL";
             if version_id.is_none() || tx.one::<i64>(sql!(preparing, id)).await? > 0 {
                 return Err(Error::Conflict(
@@ -180,12 +185,11 @@ impl Store {
                 ));
             }
             let copy = "INSERT INTO versions (problem_id, number, name, package, statement, prepared, time_limit_us, memory_limit, warnings, created_at)
-                SELECT problem_id, $2, name, package, statement, prepared, COALESCE($3, time_limit_us), COALESCE($4, memory_limit), warnings, $5
-                FROM versions WHERE id = $1 RETURNING id";
-            let (time, memory) =
-                (time.map(|time| time.as_micros() as i64), memory.map(|memory| memory.0 as i64));
-            let version: i64 =
-                tx.one(sql!(copy, version_id, last_number, time, memory, now())).await?;
+                SELECT p.id, p.last_number, name, package, statement, prepared, COALESCE(p.time_limit_us, v.time_limit_us),
+                    COALESCE(p.memory_limit, v.memory_limit), warnings, $2
+                FROM versions v JOIN problems p ON p.id = v.problem_id WHERE v.id = $1 RETURNING id";
+            tx.set_limits(id, time, memory).await?;
+            let version: i64 = tx.one(sql!(copy, version_id, now())).await?;
             tx.run(sql!("INSERT INTO needs SELECT $2, need, is_for_judging FROM needs WHERE version_id = $1", version_id, version)).await?;
             tx.make_current(id, version).await?;
         }
@@ -312,6 +316,18 @@ impl Transaction<'_> {
             self.one(sql!(update, id, blob.to_string(), time, memory, encode(&warnings))).await?;
         self.signals.push(Signal::Problem(problem));
         self.make_current(problem, id).await
+    }
+
+    async fn set_limits(
+        &mut self,
+        problem: i64,
+        time: Option<Duration>,
+        memory: Option<Bytes>,
+    ) -> Result<()> {
+        let update = "UPDATE problems SET time_limit_us = COALESCE($2, time_limit_us), memory_limit = COALESCE($3, memory_limit) WHERE id = $1";
+        let (time, memory) =
+            (time.map(|time| time.as_micros() as i64), memory.map(|memory| memory.0 as i64));
+        self.run(sql!(update, problem, time, memory)).await
     }
 
     /// Unless a later one is. A contest keeps the version that it had if it is final, or if it has ended and one that

@@ -36,6 +36,16 @@ pub(super) enum Effect {
 pub(super) type Bests<'a> = Vec<(&'a str, f64)>;
 
 impl Cell {
+    /// What these judgements of one team's come to, with no regard to time.
+    pub fn of<'a>(all: impl Iterator<Item = &'a Judged>, scoring: Scoring, scale: Scale) -> Self {
+        let (mut cell, mut bests) = (Self::default(), Bests::new());
+        for judged in all.map(Some) {
+            let one = Try { id: 0, team: 0, problem: 0, time: Duration::ZERO, judged };
+            cell.add(&one, (scoring, scale), &mut bests);
+        }
+        cell
+    }
+
     /// Counts the next try. `bests` is touched only under the IOI's scoring.
     pub(super) fn add<'a>(
         &mut self,

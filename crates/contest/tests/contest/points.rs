@@ -35,6 +35,14 @@ fn the_ioi_adds_up_subtasks_of_different_tries_and_best_does_not() {
 }
 
 #[test]
+fn subtasks_do_not_add_to_those_of_a_version_with_other_groups() {
+    let mut game = game(Scoring::Ioi, Some(100.0), &[(WA, [0.0, 70.0])]);
+    let subtasks = vec![("easy".into(), 0.0), ("hard".into(), 60.0)];
+    game.submit(1, 1, 2.0, None).judged = Some(Judged { score: 60.0, subtasks, ..judged(WA) });
+    assert_eq!((game.leader().score, game.leader().solved), (70.0, 0));
+}
+
+#[test]
 fn equal_points_share_a_rank_whenever_they_came() {
     let mut game = game(Scoring::Best, Some(100.0), &[(AC, [30.0, 70.0])]);
     game.submit(2, 2, 200.0, AC);

@@ -68,7 +68,9 @@ pub fn read_contest(zip: &Path, scratch: &Path) -> Result<ContestPackage> {
     let config = tree.list_any(top.get("config"))?;
     let file =
         |stems: &[&str]| stems.iter().find_map(|stem| named(&top, stem).or(named(&config, stem)));
-    tree.warn(top.misnamed(&["contest.yaml", "contest.yml", "problems.yaml", "problems.yml"]));
+    if !find::is_problem(&root.real()) {
+        tree.warn(top.misnamed(&["contest.yaml", "contest.yml", "problems.yaml", "problems.yml"]));
+    }
 
     let settings = file(&["contest"]).or(top.get(TEMPLATE));
     let mut settings = Settings::read(&mut tree, settings, &root.name)?;

@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 
 use crate::Server;
 use crate::fault::{Fault, Result};
-use crate::problems::{Draft, UNPACKING, check_id};
+use crate::problems::{Draft, UNPACKING, check_id, is_zip};
 
 /// The colours of balloons, for problems that have none.
 const COLOURS: [(&str, &str); 13] = [
@@ -54,6 +54,15 @@ fn namesakes(key: &str) -> impl Iterator<Item = String> {
     (1..).map(move |count| if count == 1 { key.to_owned() } else { format!("{key:.30}-{count}") })
 }
 
+/// A file's name without its extension, or the number that a browser adds to a second download.
+fn stem(name: &str) -> &str {
+    let stem = Path::new(name).file_stem().and_then(|stem| stem.to_str()).unwrap_or("contest");
+    let copy = stem.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+    let copy =
+        copy.filter(|(first, count)| !first.trim().is_empty() && count.parse::<u8>().is_ok());
+    copy.map_or(stem, |(first, _)| first.trim_end())
+}
+
 impl Server {
     /// Reads a zip and every problem in it, so that a fault in the last leaves none behind.
     pub(crate) async fn read_contest(
@@ -61,10 +70,12 @@ impl Server {
         name: &str,
         zip: &Path,
     ) -> Result<(ContestPackage, Drafts)> {
+        if !is_zip(&File::open(zip)?) {
+            return Err(Fault::invalid("package", format_args!("{name:.100} is not a zip")));
+        }
         let (scratch, turn) = (self.store.blobs.scratch()?, UNPACKING.acquire().await);
         // A zip that does not say what it is called is named after its file.
-        let stem =
-            Path::new(name).file_stem().map_or("contest".into(), |stem| stem.to_string_lossy());
+        let stem = stem(name);
         let (named, folder) =
             (scratch.path().join(format!("{stem:.50}.zip")), scratch.path().join("unpacked"));
         fs::rename(zip, &named).and_then(|()| fs::create_dir(&folder))?;
@@ -81,11 +92,16 @@ impl Server {
                 |fault| match fault.field {
                     Some(_) => Fault::invalid(
                         "package",
-                        format_args!("the problem {}: {}", problem.key, fault.reason()),
+                        format_args!(
+                            "the problem {}: {}",
+                            problem.key,
+                            fault.reason().replace("problem.zip", &problem.key)
+                        ),
                     ),
                     None => fault,
                 },
             )?;
+            draft.keeps_limits = true;
             draft.name.get_or_insert_with(|| problem.key.clone());
             (draft.time_limit, draft.memory_limit) = (problem.time_limit, problem.memory_limit);
             drafts.push((problem, draft));

@@ -26,6 +26,8 @@ pub(crate) struct Slip {
 #[derive(Debug, Default)]
 pub(crate) struct Enrolment {
     pub edits: Vec<Edit>,
+    /// How many of its teams are new.
+    pub added: usize,
     pub slips: Vec<Slip>,
     pub warnings: Vec<String>,
 }
@@ -57,19 +59,33 @@ impl Enrolment {
         Ok(())
     }
 
-    /// Adds or updates a roster's teams. Only the jury's hand makes a team official again, or lifts a disqualification.
+    /// Adds or updates a roster's teams. What it leaves out stays as it is, and only
+    /// the jury's hand makes a team official again, or lifts a disqualification.
     pub fn take_teams(&mut self, roster: &mut Roster, known: &[Team]) {
         roster.align_with(known);
-        let statuses = HashMap::<_, _>::from_iter(known.iter().map(|old| (&old.key, old.status)));
+        let known = HashMap::<_, _>::from_iter(known.iter().map(|old| (&old.key, old)));
         for team in &roster.teams {
-            let stands =
-                |&old: &Status| old == Status::Disqualified || team.status == Status::Official;
-            let status = statuses.get(&team.key).copied().filter(stands).unwrap_or(team.status);
+            let Some(&old) = known.get(&team.key) else {
+                self.added += 1;
+                self.edits.push(Edit::Team(team.clone()));
+                continue;
+            };
+            let stands = old.status == Status::Disqualified || team.status == Status::Official;
+            let status = if stands { old.status } else { team.status };
             if status != team.status {
                 let word = format!("{status:?}").to_lowercase();
                 self.warn(format!("{} stays {word}: its own page changes that", team.name));
             }
-            self.edits.push(Edit::Team(Team { status, ..team.clone() }));
+            let (Team { icpc_id, organization, groups, seat, .. }, old) =
+                (team.clone(), old.clone());
+            self.edits.push(Edit::Team(Team {
+                icpc_id: icpc_id.or(old.icpc_id),
+                organization: organization.or(old.organization),
+                groups: if groups.is_empty() { old.groups } else { groups },
+                seat: seat.or(old.seat),
+                status,
+                ..team.clone()
+            }));
         }
     }
 
@@ -166,9 +182,12 @@ impl Server {
                 continue;
             }
             let mut password = password.unwrap_or_default();
-            if !password.is_empty() && accounts::check_password(&password).is_err() {
+            if let Some(fault) =
+                accounts::check_password(&password).err().filter(|_| !password.is_empty())
+            {
                 enrolment.warn(format!(
-                    "the password of {name} is too short or too long, and another is made up"
+                    "{name} gets another password than the roster's: {}",
+                    fault.reason()
                 ));
                 password.clear();
             }

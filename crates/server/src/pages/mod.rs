@@ -25,6 +25,7 @@ mod widgets;
 
 use assize_store::Role;
 use axum::Router;
+use axum::response::Redirect;
 use axum::routing::get;
 
 pub(crate) use self::contest::board::Boards;
@@ -32,7 +33,7 @@ use self::dispatch::Route;
 use self::page::Page;
 pub(crate) use self::posted::Posted;
 use crate::App;
-use crate::net::Access;
+use crate::net::{Access, Path};
 
 const ANYONE: Access = Access::Anyone;
 const MEMBERS: Access = Access::From(Role::Participant);
@@ -93,5 +94,10 @@ pub(crate) fn router() -> Router<App> {
     let pages = table
         .into_iter()
         .fold(Router::new(), |all, (path, route)| all.route(path, route.methods()));
-    pages.route("/assets/{name}", get(assets::serve)).fallback(dispatch::not_found)
+    // DOMjudge's `submit` sends its users here.
+    let submission = async |Path(id): Path<i64>| Redirect::to(&format!("/submissions/{id}"));
+    pages
+        .route("/team/submission/{id}", get(submission))
+        .route("/assets/{name}", get(assets::serve))
+        .fallback(dispatch::not_found)
 }

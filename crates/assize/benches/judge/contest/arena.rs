@@ -50,7 +50,7 @@ impl Arena {
         let roster = format!("Team,Organisation,Site{}", String::from_iter(rows));
         let contest = site.start(&[]).contest("cup", &files, &roster);
         let start = output(Command::new("date").args(["-ud", "4 hours ago", "+%FT%T"]))?;
-        contest.set(&[("start", start.trim()), ("freeze", "")]).is(303);
+        contest.set(&[("start", start.trim()), ("sure", "true"), ("freeze", "")]).is(303);
 
         // One address may log in only 600 times in a minute.
         let mut tokens = Vec::new();

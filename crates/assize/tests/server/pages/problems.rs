@@ -54,6 +54,9 @@ fn labels_and_limits_change_while_a_contest_runs() {
     jury.post("/problems/add/manage", &limits).is(303);
     let page = ants.read(&contest.at("/problems/Z"));
     assert!(page.contains("7.5") && page.contains("300 MiB"), "{page}");
+    jury.upload(&list, &[("form", "upload")], &[("package", "add (1).zip", &zip(ALONE))]).is(303);
+    eventually(|| ants.read(&contest.at("/problems/Z")).contains("Alone"));
+    assert!(ants.read(&contest.at("/problems/Z")).contains("7.5"));
 
     for (change, solved) in
         [(&[("remove", "1")][..], "0"), (&[("form", "add"), ("problem", "add")], "1")]
@@ -61,6 +64,40 @@ fn labels_and_limits_change_while_a_contest_runs() {
         jury.post(&list, change).is(303);
         assert_eq!(contest.standings(&ants, &["solved"]), [solved]);
     }
+}
+
+on_both!(a_past_contest_does_not_show_the_next_ones_version);
+
+fn a_past_contest_does_not_show_the_next_ones_version(mut site: Site) {
+    let past = site.start(&[]).contest("past", PROBLEMS, "");
+    let next = past.site.contest("next", PROBLEMS, "");
+    let list = next.at("/manage/problems");
+    past.press("start").press("end");
+    next.jury.post(&list, &[("form", "add"), ("problem", "add")]).is(303);
+    let package = ("package", "add.zip", &*zip(ALONE));
+    next.jury.upload(&list, &[("form", "upload")], &[package]).is(303);
+    eventually(|| next.jury.read(&list).contains("Alone"));
+    past.edit(&past.at("/manage/problems"), &[("rgb-1", "#102030"), ("rgb-2", "#405060")]).is(303);
+    assert!(past.site.guest().read(&past.at("/problems/A")).contains("<title>A: Add"));
+}
+
+#[test]
+fn outputs_may_come_in_a_zipped_folder() {
+    let mut site = Site::new();
+    let files = [
+        ("sums/problem.yaml", "problem_format_version: 2025-09\ntype: submit-answer"),
+        ("sums/data/secret/1.in", "3 4\n"),
+        ("sums/data/secret/1.ans", "7\n"),
+        ("sums/data/secret/2.in", "4 4\n"),
+        ("sums/data/secret/2.ans", "8\n"),
+    ];
+    let contest = site.start(&[]).contest("cup", &files, "Ants");
+    let (ants, problem) = (contest.press("start").team("Ants"), contest.at("/problems/A"));
+    let outputs = ("files", "mine.zip", &*zip(&[("mine/1.out", "7"), ("mine/2.out", "8")]));
+    ants.upload(&problem, &[("form", "editor"), ("do", "submit")], &[outputs]).is(303);
+    assert_eq!(ants.api().judged(1)["verdict"], "AC");
+    // Where DOMjudge's client says to look.
+    ants.get(&ants.get("/team/submission/1").leads_to()).is(303);
 }
 
 #[test]

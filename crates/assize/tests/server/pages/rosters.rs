@@ -1,6 +1,7 @@
 //! Bringing teams in, and their passwords.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
 
 use crate::contest::{ADDS, PROBLEMS, problems_with, slips};
 use crate::session::find;
@@ -84,4 +85,30 @@ fn a_contests_zip_brings_its_settings_labels_and_teams() {
     ants.get(&contest.at("/problems/X")).is(404);
     let page = ants.read(&contest.press("start").at("/problems/X"));
     assert!(page.contains("<title>X: Plus") && page.contains("#123456"));
+}
+
+#[test]
+fn a_later_list_changes_only_what_it_says() {
+    let mut site = Site::new();
+    let contest = site.start(&[]).contest("cup", PROBLEMS, "Team,Site\nC++,North\nCats,South");
+    contest.set_status("Cats", "Unofficial").is(303);
+    // The two languages' names come to one key.
+    let page = contest.enrol("C#\nCats\nC++").shows(200);
+    assert!(page.contains("Added 1 team, and updated 2") && page.contains("Cats stays unofficial"));
+    assert_eq!(slips(&page)[0].team, "C#");
+    let mut rows = contest.standings(&contest.jury, &["team", "groups", "rank"]);
+    rows.sort();
+    assert_eq!(rows, ["C#  1", "C++ North 1", "Cats South "]);
+}
+
+#[test]
+fn an_account_that_is_issued_again_loses_its_tokens() {
+    let mut site = Site::new();
+    let contest = site.start(&[]).contest("cup", PROBLEMS, "Ants");
+    let api = contest.team("Ants").api();
+    let token = api.post("tokens", json!({ "name": "mine" })).is(201)["token"].take();
+    let api = api.with(token.as_str().unwrap());
+    api.get("me").is(200);
+    contest.jury.post(&contest.team_page("Ants"), &[("form", "passwords")]).is(200);
+    api.get("me").is(401);
 }

@@ -1,5 +1,6 @@
 //! A contest from its start to its results, and what the jury changes on the way.
 
+use rustix::process::Signal;
 use serde_json::json;
 
 use crate::contest::{ADDS, Contest, MULTIPLIES, PROBLEMS, problems_with};
@@ -73,6 +74,7 @@ fn a_ruling_stands_and_a_struck_out_try_does_not_count(mut site: Site) {
     contest.rule(id, &[("verdict", "AC"), ("reason", "A bribe")]).is(303);
     jury.post(&preview, &[("do", "apply")]).is(303);
     assert_eq!(solved(), ["1"]);
+    assert!(jury.read(&contest.rejudge("")).contains("1 of 1 judged"));
     assert!(!ants.read(&page).contains("A bribe"));
     assert!(jury.read(&contest.at("/manage/audit")).contains("from WA to AC: A bribe"));
 
@@ -142,7 +144,9 @@ fn a_disqualified_team_leaves_the_standings_and_may_not_submit() {
 #[test]
 fn finalising_waits_for_all_that_is_open_and_then_locks_the_results() {
     let mut site = Site::new();
-    let contest = site.start(&[]).contest("cup", PROBLEMS, "Ants\nBees");
+    site.start(&["--no-worker"]);
+    let worker = site.worker(&site.worker_token(), &[]);
+    let contest = site.contest("cup", PROBLEMS, "Ants\nBees");
     let (jury, ants) = (&contest.jury, contest.team("Ants"));
     let id = contest.press("start").submit(&ants, "A", ADDS);
     let finalise = || jury.post(&contest.at("/manage"), &[("do", "finalise")]);
@@ -153,7 +157,11 @@ fn finalising_waits_for_all_that_is_open_and_then_locks_the_results() {
     jury.post(&contest.at("/clarifications/1"), &[("do", "no-comment")]).is(303);
     assert!(find(&finalise().shows(409), "alert\">([^<]*)").contains("rejudging is open"));
     jury.post(&preview, &[("do", "cancel")]).is(303);
-    finalise().is(303);
+    worker.signal(Signal::STOP);
+    contest.site.admin.post("rejudges", json!({ "problem": "add" })).is(202);
+    assert!(finalise().shows(409).contains("being judged again"));
+    worker.signal(Signal::CONT);
+    eventually(|| finalise().status == 303);
 
     let queued = contest.site.admin.post("rejudges", json!({ "problem": "add" })).is(202);
     assert_eq!(queued["queued"], 0);

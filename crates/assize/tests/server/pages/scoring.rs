@@ -30,6 +30,9 @@ fn the_ioi_adds_up_the_subtasks_of_different_submissions() {
     };
     assert_eq!([score("Ioi"), score("Best")], ["100", "70"]);
 
+    contest.rule(small, &[("verdict", "WA"), ("score", "35")]).is(303);
+    assert_eq!(score("Ioi"), "100");
+    assert!(ants.read(&contest.root).contains("Solved"));
     contest.rule(large, &[("verdict", "WA"), ("score", "101")]).is(422);
     contest.rule(large, &[("verdict", "WA"), ("score", "45")]).is(303);
     assert_eq!([score("Ioi"), score("Best")], ["45", "45"]);

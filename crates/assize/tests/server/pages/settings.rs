@@ -2,7 +2,7 @@
 
 use crate::contest::{ADDS, PROBLEMS};
 use crate::session::find;
-use crate::site::Site;
+use crate::site::{Site, eventually};
 
 #[test]
 fn a_bad_setting_is_refused_beside_its_field_and_changes_nothing() {
@@ -12,6 +12,8 @@ fn a_bad_setting_is_refused_beside_its_field_and_changes_nothing() {
         ("name", " "),
         ("start", "tomorrow"),
         ("duration", "0:00"),
+        ("start", "2020-01-01T10:00"),
+        ("duration", "300"),
         ("duration", "1:60"),
         ("duration", "4000000000"),
         ("freeze", "5:01"),
@@ -35,6 +37,12 @@ fn a_form_from_before_anothers_change_does_not_undo_it() {
     contest.press("start").set(&[("seen", &seen), ("start", "")]).is(409);
     contest.jury.post(&contest.at("/manage"), &[("do", "start")]).is(409);
     contest.site.guest().read(&contest.at("/problems/A"));
+
+    contest.enrol("Ants").is(200);
+    let team = contest.team_page("Ants");
+    let seen = find(&contest.jury.read(&team), r#"name="seen" value="(\w+)""#);
+    contest.set_status("Ants", "Disqualified").is(303);
+    contest.edit(&team, &[("seen", &seen), ("status", "Official")]).is(409);
 }
 
 #[test]
@@ -56,6 +64,19 @@ fn no_change_of_times_uncovers_the_freeze() {
     contest.jury.post(&contest.at("/manage"), &[("do", "thaw")]).is(409);
     contest.press("end").press("thaw");
     assert_eq!(solved(), ["2"]);
+}
+
+#[test]
+fn a_rehearsal_is_moved_only_on_purpose_and_leaves_the_freeze_as_long_as_it_was() {
+    let mut site = Site::new();
+    let contest = site.start(&[]).contest("cup", PROBLEMS, "Ants");
+    contest.set(&[("freeze", "4:59:59")]).is(303);
+    contest.press("start").submit(&contest.team("Ants"), "A", ADDS);
+    let later = ("start", "2999-01-01T10:00");
+    assert!(contest.set(&[later]).shows(422).contains("I mean this start"));
+    eventually(|| contest.site.guest().read(&contest.at("/scoreboard")).contains("is frozen"));
+    contest.set(&[later, ("sure", "true")]).is(303);
+    assert!(contest.jury.read(&contest.at("/manage/settings")).contains(r#"value="4:59:59""#));
 }
 
 #[test]

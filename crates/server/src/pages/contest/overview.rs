@@ -1,7 +1,9 @@
 //! A contest's front page: its problems with how far one has come on each, its times, and entering it.
 
 use askama::Template;
-use assize_contest::{Clarification, Phase, Problem, Scoring, Seen, Status, Team, View, key_of};
+use assize_contest::{
+    Cell, Clarification, Phase, Problem, Scoring, Seen, Status, Team, View, key_of,
+};
 use assize_formats::figures;
 use assize_model::Seconds;
 use assize_store::Edit;
@@ -61,18 +63,23 @@ impl Overview<'_> {
     /// The class and the words of a badge, if the team has tried it.
     fn progress(&self, problem: &Problem) -> Option<(&'static str, String)> {
         let tries: Vec<_> = self.own.iter().filter(|seen| seen.problem == problem.id).collect();
-        let judged = || tries.iter().filter_map(|seen| seen.judged);
-        let best = judged().map(|judged| problem.scale.points(judged)).fold(0.0, f64::max);
-        Some(match tries.last()?.judged {
-            _ if judged().any(|judged| problem.scale.is_solved_by(judged)) => {
-                ("good", "Solved".to_owned())
-            }
-            None => ("pending", "Pending".to_owned()),
-            Some(_) if best > 0.0 && self.view.contest().scoring != Scoring::Icpc => {
-                ("odd", format!("Best try: {}", figures::score(best)))
-            }
-            Some(last) => ("bad", last.verdict.title().to_owned()),
+        let judged = tries.iter().filter_map(|seen| seen.judged);
+        let cell = Cell::of(judged, self.view.contest().scoring, problem.scale);
+        Some(match (tries.last()?.judged, cell.score) {
+            _ if cell.solved_at.is_some() => ("good", "Solved".to_owned()),
+            (None, _) => ("pending", "Pending".to_owned()),
+            (_, Some(score)) if score > 0.0 => ("odd", format!("{} pt", figures::score(score))),
+            (Some(last), _) => ("bad", last.verdict.title().to_owned()),
         })
+    }
+
+    /// Its full score, where points are counted.
+    fn worth(&self, problem: &Problem) -> Option<String> {
+        problem
+            .scale
+            .most()
+            .filter(|_| self.view.contest().scoring != Scoring::Icpc)
+            .map(figures::score)
     }
 
     fn announcement(&self) -> Option<&Clarification> {

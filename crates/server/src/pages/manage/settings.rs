@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use askama::Template;
-use assize_contest::{Contest, Medals, Scoring};
+use assize_contest::{Contest, Medals, Phase, Scoring};
 use assize_store::{Edit, Note};
 use axum::response::Response;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
+use crate::contests::Attendance;
 use crate::fault::{Fault, Result};
 use crate::pages::field::{Options, options};
 use crate::pages::posted::Values;
@@ -69,6 +70,12 @@ pub async fn act(page: &Page) -> Result<Response> {
     if new.freeze > new.duration {
         return Err(Fault::invalid("freeze", "it cannot be longer than the contest"));
     }
+    if let Some(doubt) = doubt(attendance, &new).filter(|_| !posted.has("sure")) {
+        return Err(Fault::invalid(
+            "start",
+            format_args!("{doubt}: tick the box below if you mean it"),
+        ));
+    }
     let changes = changes(old, &new);
     if changes.iter().any(|(changes_results, _)| *changes_results) {
         attendance.check_is_not_final()?;
@@ -81,6 +88,19 @@ pub async fn act(page: &Page) -> Result<Response> {
     );
     page.edit(&deed, vec![Edit::Settings(new)]).await?;
     page.done(&widgets::sentence(deed))
+}
+
+/// Why a new start may be a slip of the hand.
+fn doubt(attendance: &Attendance, new: &Contest) -> Option<&'static str> {
+    if new.start == attendance.contest().start {
+        None
+    } else if attendance.view().submissions().any(|seen| seen.team.is_some()) {
+        Some("teams have submitted, and another start changes what counts and when")
+    } else {
+        let begins =
+            attendance.phase() == Phase::Before && new.phase(attendance.now) != Phase::Before;
+        begins.then_some("this has passed, so teams would see the problems at once")
+    }
 }
 
 /// A time that has come back as it was shown keeps its fraction of a second.
@@ -128,7 +148,11 @@ fn start(posted: &Values) -> Result<Option<Timestamp>> {
 fn length(posted: &Values, name: &str) -> Result<Duration> {
     let parts: Option<Vec<u32>> =
         posted.find(name).unwrap_or("0").split(':').map(|part| part.trim().parse().ok()).collect();
-    let parts = parts.filter(|parts| parts.len() <= 3 && parts[1..].iter().all(|&part| part < 60));
+    let parts = parts.filter(|parts| match parts[..] {
+        // More is likelier to be meant as minutes.
+        [hours] => hours <= 24,
+        _ => parts.len() <= 3 && parts[1..].iter().all(|&part| part < 60),
+    });
     let seconds = parts.map(|parts| {
         parts.into_iter().zip([3600, 60, 1]).map(|(part, unit)| u64::from(part) * unit).sum()
     });
@@ -179,6 +203,10 @@ fn changes(old: &Contest, new: &Contest) -> Vec<(bool, String)> {
 }
 
 impl Settings<'_> {
+    fn doubts_the_start(&self) -> bool {
+        self.page.fault.as_ref().is_some_and(|fault| fault.field.as_deref() == Some("start"))
+    }
+
     fn start(&self) -> Option<String> {
         self.contest.start.map(|start| start.strftime("%Y-%m-%dT%H:%M:%S").to_string())
     }

@@ -57,13 +57,14 @@ pub async fn act(page: &Page) -> Result<Response> {
             );
             let roster = assize_formats::read_roster(&files)
                 .map_err(|fault| Fault::of_files(field, &fault))?;
-            let deed = format!("Imported {}", count(roster.teams.len(), "team"));
-            (
-                deed,
-                app.enrol(caller, Some(&attendance.snapshot), roster)
-                    .await
-                    .map_err(|fault| fault.about(field))?,
-            )
+            let (total, enrolled) =
+                (roster.teams.len(), app.enrol(caller, Some(&attendance.snapshot), roster));
+            let enrolment = enrolled.await.map_err(|fault| fault.about(field))?;
+            let added = format!("Added {}", count(enrolment.added, "team"));
+            match total - enrolment.added {
+                0 => (added, enrolment),
+                others => (format!("{added}, and updated {others}"), enrolment),
+            }
         }
         "copy" => {
             let other = app.attend(Some(caller), posted.text("contest")).await?;

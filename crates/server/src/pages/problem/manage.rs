@@ -117,8 +117,14 @@ async fn change(page: &Page, problem: &Problem) -> Result<Response> {
         memory.map(|memory| format!("memory limit {memory}")),
         (is_open != problem.is_open)
             .then(|| if is_open { "open for practice" } else { "closed for practice" }.to_owned()),
-        (shows_verdict != problem.shows_verdict)
-            .then(|| if shows_verdict { "verdicts shown" } else { "verdicts withheld" }.to_owned()),
+        (shows_verdict != problem.shows_verdict).then(|| {
+            if shows_verdict {
+                "hidden tests' verdicts told in practice"
+            } else {
+                "hidden tests' verdicts not told in practice"
+            }
+            .to_owned()
+        }),
     ];
     match Vec::from_iter(changes.into_iter().flatten()).join(", ") {
         changes if changes.is_empty() => page.done("Nothing has changed."),

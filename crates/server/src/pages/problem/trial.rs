@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use askama::Template;
 use assize_formats::figures;
-use assize_model::{Bytes, Execution, Ran, RunBuild, RunRequest, Upload, Verdict, Viewer, excerpt};
+use assize_model::{
+    Bytes, Execution, NamedFiles, Ran, RunBuild, RunRequest, Upload, Verdict, Viewer, excerpt,
+};
 use assize_store::NewRun;
 use axum::http::StatusCode;
 
@@ -38,6 +40,7 @@ struct Tried {
 pub(super) fn takes_input(target: &Target) -> bool {
     let definition = &target.problem.definition;
     definition.execution == Execution::Batch
+        && definition.files == NamedFiles::default()
         && definition.included.is_empty()
         && definition.environment.is_none()
 }
