@@ -9,7 +9,7 @@
  * @returns {T[]}
  */
 function all(selector, kind, root = document) {
-    return [...root.querySelectorAll(selector)].filter((element) => element instanceof kind);
+    return [...root.querySelectorAll(selector)].flatMap((element) => (element instanceof kind ? [element] : []));
 }
 
 /** What this browser keeps for this account. It may be full, or switched off. */

@@ -104,9 +104,9 @@ fn blobs_can_lie_in_s3() {
     site.open(&[]);
     assert_eq!(site.admin.judged(site.admin.submit(RIGHT))["verdict"], "AC");
     let count = || s3.get("/bucket").text.matches("<Key>judge/").count();
-    assert_eq!((count(), std::fs::read_dir(site.path("data/blobs")).unwrap().count()), (4, 0));
+    assert_eq!((count(), std::fs::read_dir(site.path("data/blobs")).unwrap().count()), (5, 0));
     site.upload("other?wait=60", &[("1.in", "1"), ("1.ans", "2")]).is(201);
     site.admin.call("DELETE", "problems/other", serde_json::Value::Null).is(204);
     site.start(&["--retention", "200ms"]).assize(&["admin", "backup", "backup.zip"], 0);
-    eventually(|| count() == 4);
+    eventually(|| count() == 5);
 }

@@ -175,7 +175,7 @@ fn finalising_waits_for_all_that_is_open_and_then_locks_the_results() {
             jury.post(&contest.at("/submissions"), &[("reason", "Doubt")]),
             jury.post(&contest.at("/manage/problems"), &[("remove", "2")]),
             jury.post(&contest.team_page("Bees"), &[("do", "remove")]),
-            contest.enrol("Team,Seat\nAnts,A1"),
+            contest.enrol("Team,Seat,Status\nAnts,A1,hidden"),
             ants.post(&contest.at("/clarifications"), &[("text", "Really?")]),
         ]
         .map(|answer| answer.status)
