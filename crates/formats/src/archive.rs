@@ -149,12 +149,33 @@ pub fn unzip_in_memory(
 
 /// A zip of these paths and contents.
 pub fn zip_in_memory<'a>(files: impl Iterator<Item = (&'a str, &'a [u8])>) -> io::Result<Vec<u8>> {
-    let mut zip = ZipWriter::new(io::Cursor::new(Vec::new()));
+    let mut zip = ZipSink::new(io::Cursor::new(Vec::new()));
     for (path, contents) in files {
-        zip.start_file(path, SimpleFileOptions::default())?;
-        io::Write::write_all(&mut zip, contents)?;
+        zip.add(path, contents)?;
     }
     Ok(zip.finish()?.into_inner())
+}
+
+/// A zip that is written one file at a time.
+#[derive(Debug)]
+pub struct ZipSink<W: io::Write + io::Seek>(ZipWriter<W>);
+
+impl<W: io::Write + io::Seek> ZipSink<W> {
+    /// An empty one.
+    pub fn new(sink: W) -> Self {
+        Self(ZipWriter::new(sink))
+    }
+
+    /// Adds a file.
+    pub fn add(&mut self, path: &str, contents: &[u8]) -> io::Result<()> {
+        self.0.start_file(path, SimpleFileOptions::default())?;
+        io::Write::write_all(&mut self.0, contents)
+    }
+
+    /// Completes it.
+    pub fn finish(self) -> io::Result<W> {
+        Ok(self.0.finish()?)
+    }
 }
 
 struct Member {

@@ -71,6 +71,15 @@ impl Submission {
         }
     }
 
+    /// Its files' paths, as its tests will find them.
+    pub fn paths(&self) -> Vec<&str> {
+        let files = match self {
+            Self::Program(sources) => &sources.files,
+            Self::Outputs(files) | Self::Files(files) => files,
+        };
+        files.keys().map(String::as_str).collect()
+    }
+
     /// Refuses a language that the problem does not allow.
     pub fn check_allowed(&self, problem: &Definition) -> Result<(), Diagnostic> {
         self.sources().map_or(Ok(()), |sources| sources.check_allowed(problem))

@@ -69,7 +69,7 @@ function tick() {
 
 /** Has a field for a moment show the reader's clock, and send how far that is from UTC. @param {HTMLInputElement} field */
 function localise(field) {
-    const [offset] = all("[name=offset]", HTMLInputElement);
+    const [offset] = all(`[name=${field.name}-offset]`, HTMLInputElement);
     if (field.value) {
         const moment = new Date(Date.parse(`${field.value}Z`) - Number(offset.value) * 60_000);
         field.value = new Date(moment.getTime() - moment.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
@@ -78,7 +78,7 @@ function localise(field) {
     note();
     field.addEventListener("input", note);
     for (const hint of all(`#${field.id}-notes .hint`, HTMLElement)) {
-        hint.textContent = `In your time zone, ${Intl.DateTimeFormat().resolvedOptions().timeZone}.`;
+        hint.textContent = hint.textContent?.replace("UTC", `your time zone, ${Intl.DateTimeFormat().resolvedOptions().timeZone}`) ?? "";
     }
 }
 

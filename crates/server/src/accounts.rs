@@ -56,14 +56,19 @@ pub async fn hash_password(password: &str) -> Result<String> {
     hash(password.to_owned(), HASH_MEMORY_KIB).await
 }
 
-/// A password that is easy to copy from paper, and its hash.
-pub(crate) async fn issue_password() -> Result<(String, String)> {
+/// 60 random bits that are easy to copy from paper.
+pub(crate) fn readable_secret() -> String {
     const LETTERS: &[u8; 32] = b"abcdefghijkmnpqrstuvwxyz23456789";
     let random = blake3::hash(assize_store::secret().as_bytes());
     let letter = |byte: &u8| char::from(LETTERS[usize::from(byte % 32)]);
     let words: Vec<String> =
         random.as_bytes().chunks(4).take(3).map(|word| word.iter().map(letter).collect()).collect();
-    let password = words.join("-");
+    words.join("-")
+}
+
+/// Such a password, and its hash.
+pub(crate) async fn issue_password() -> Result<(String, String)> {
+    let password = readable_secret();
     Ok((password.clone(), hash(password, LIGHT_HASH_MEMORY_KIB).await?))
 }
 

@@ -1,4 +1,4 @@
-//! The online judge's HTTP side: pages, accounts, contests, the native, Contest and Judge0 APIs, and jobs for workers.
+//! The online judge's HTTP side: pages, accounts, contests, courses, the native, Contest and Judge0 APIs, and jobs for workers.
 //!
 //! It runs nobody's code, and needs no toolchain. Of the engine's crate it uses only what reads a submission.
 //!
@@ -10,6 +10,7 @@ pub mod accounts;
 mod api;
 mod clics;
 mod contests;
+mod courses;
 mod demo;
 mod fault;
 mod jobs;
@@ -36,7 +37,7 @@ use tokio::sync::{Semaphore, broadcast};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-pub use self::demo::Exhibit;
+pub use self::demo::{Demo, Exhibit};
 pub use self::fault::Fault;
 use self::fault::Result;
 use self::net::Credentials;

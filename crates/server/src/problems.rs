@@ -37,6 +37,8 @@ pub(crate) struct Draft {
     pub time_limit: Option<Duration>,
     pub memory_limit: Option<Bytes>,
     pub keeps_limits: bool,
+    /// The id of the course that it is to belong to.
+    pub course: Option<i64>,
 }
 
 /// Reads a zip, which runs none of its code. If it is a problem, it becomes a version that a worker will prepare.
@@ -102,6 +104,7 @@ impl Draft {
             time_limit: None,
             memory_limit: None,
             keeps_limits: false,
+            course: None,
         })
     }
 
@@ -111,8 +114,10 @@ impl Draft {
         let name = self.name.as_deref().unwrap_or(slug);
         let new = NewVersion {
             slug,
+            course: self.course,
             is_open,
-            shows_verdict,
+            // A course's submissions run every test, and its own rules say what is told.
+            shows_verdict: shows_verdict && self.course.is_none(),
             name,
             package,
             statement,
@@ -224,19 +229,18 @@ impl Server {
         ))
     }
 
+    /// A version, once it is ready or has failed, or else when `patience` is up.
+    pub(crate) async fn once_prepared(&self, id: i64, patience: Duration) -> Result<Version> {
+        let is_done = |version: &Version| version.prepared.is_some() || version.fault.is_some();
+        let is_wanted = |signal| matches!(signal, Signal::Problem(_));
+        self.watch(patience, is_wanted, || self.version(Some(id)), is_done).await
+    }
+
     /// This is a courtesy: if the server stops meanwhile, the jury has a button for it.
     pub(crate) fn verify_once_ready(self: &Arc<Self>, id: i64) {
         let app = Arc::clone(self);
         tokio::spawn(async move {
-            let is_done = |version: &Version| version.prepared.is_some() || version.fault.is_some();
-            let version = app
-                .watch(
-                    Duration::from_hours(1),
-                    |signal| matches!(signal, Signal::Problem(_)),
-                    || app.version(Some(id)),
-                    is_done,
-                )
-                .await?;
+            let version = app.once_prepared(id, Duration::from_hours(1)).await?;
             if version.prepared.is_some() {
                 app.store.verify(&version).await?;
             }

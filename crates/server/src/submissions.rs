@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use assize_model::{Bytes, Definition, Problem, Test, TestResult, Upload, Verdict};
+use assize_model::{Bytes, Definition, Problem, Test, TestResult, Upload, Verdict, Viewer};
 use assize_protocol::Progress;
 use assize_store::{NewSubmission, Submission, Version};
 
@@ -37,8 +37,10 @@ pub(crate) fn upload(
 pub(crate) struct Target {
     pub version: Version,
     pub problem: Arc<Problem>,
-    /// The ids of the languages that its contest allows. None means all.
+    /// The ids of the languages that its contest or assignment allows. None means all.
     pub languages: Vec<String>,
+    /// Whether a solution may be tried on its visible tests.
+    pub offers_samples: bool,
 }
 
 impl Target {
@@ -71,6 +73,7 @@ impl Caller {
             client_key,
             upload,
             contest: None,
+            coursework: None,
             created_at: assize_store::now(),
         }
     }
@@ -89,7 +92,12 @@ impl Server {
     ) -> Result<Target> {
         version.ok_or(Fault::conflict("this problem has no version that is ready"))?;
         let version = self.version(version).await?;
-        Ok(Target { problem: self.prepared(&version).await?, version, languages })
+        Ok(Target {
+            problem: self.prepared(&version).await?,
+            version,
+            languages,
+            offers_samples: true,
+        })
     }
 
     /// Refuses what could not be judged, and returns its language's id if it is a program.
@@ -114,7 +122,7 @@ impl Server {
                 let allowed = target.languages.join(", ");
                 return Err(Fault::invalid(
                     "language",
-                    format_args!("this contest allows {allowed}, and not {id}"),
+                    format_args!("only {allowed} may be used here, and not {id}"),
                 ));
             }
             self.check_language(id, Some(target.version.id)).await?;
@@ -133,10 +141,10 @@ impl Server {
         Ok(self.store.submit(new, &target.version, language.as_deref()).await?)
     }
 
-    /// The tests that the caller may see, each with its result if the judging that is going on has come that far.
+    /// The tests that the viewer may see, each with its result if the judging that is going on has come that far.
     pub(crate) fn so_far<'a>(
         &self,
-        caller: &Caller,
+        viewer: Viewer,
         row: &Submission,
         problem: &'a Definition,
     ) -> Vec<(&'a Test, Option<TestResult>)> {
@@ -146,18 +154,20 @@ impl Server {
         {
             if let Some((_, place)) = tests.get_mut(test) {
                 // What a failed checker has said may quote the problem.
-                *place = Some(result)
-                    .filter(|result| caller.is_staff() || result.outcome.verdict != Verdict::JE);
+                *place = Some(result).filter(|result| {
+                    viewer == Viewer::STAFF || result.outcome.verdict != Verdict::JE
+                });
             }
         }
-        tests.retain(|(test, _)| caller.viewer().sees(test));
+        tests.retain(|(test, _)| viewer.sees(test));
         tests
     }
 
-    /// The one of this id, if it is the caller's own or their team's, or they are staff.
+    /// The one of this id, if it is the caller's own or their team's, or they are staff. A course's is found only there.
     pub(crate) async fn submission(&self, caller: &Caller, id: i64) -> Result<Submission> {
         let row = self.store.submission(id).await?.ok_or(Fault::missing("submission"))?;
         let is_theirs = match row.team_id {
+            _ if row.assignment_id.is_some() => false,
             _ if caller.is_staff() || row.account_id == caller.id => true,
             Some(team) => self.store.is_member(caller.id, team).await?,
             None => false,

@@ -34,10 +34,29 @@ CREATE TABLE workers (
     UNIQUE (token_id, name)
 );
 
--- Its limits are those that the jury has set in place of its package's.
+CREATE TABLE courses (
+    id SERIAL KEY,
+    slug TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    join_code TEXT UNIQUE
+);
+
+-- One that `is_managed` came with its account, or at its owner's wish.
+CREATE TABLE enrolments (
+    course_id BIGINT NOT NULL REFERENCES courses ON DELETE CASCADE,
+    account_id BIGINT NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    role TEXT NOT NULL,
+    identity BLOB NOT NULL,
+    is_managed BIGINT NOT NULL,
+    PRIMARY KEY (course_id, account_id)
+);
+CREATE INDEX enrolments_of_account ON enrolments (account_id);
+
+-- Its limits are those that the jury has set in place of its package's. A course's is known only there.
 CREATE TABLE problems (
     id SERIAL KEY,
     slug TEXT NOT NULL UNIQUE,
+    course_id BIGINT REFERENCES courses ON DELETE CASCADE,
     is_open BIGINT NOT NULL,
     shows_verdict BIGINT NOT NULL,
     last_number BIGINT NOT NULL,
@@ -46,7 +65,7 @@ CREATE TABLE problems (
     version_id BIGINT
 );
 
--- One is ready once it has `prepared`, and has failed once it has `fault`.
+-- One is ready once it has `prepared`, and has failed once it has `fault`. `secrecy` is its tests' latest visibility.
 CREATE TABLE versions (
     id SERIAL KEY,
     problem_id BIGINT NOT NULL REFERENCES problems ON DELETE CASCADE,
@@ -57,6 +76,8 @@ CREATE TABLE versions (
     prepared TEXT,
     time_limit_us BIGINT,
     memory_limit BIGINT,
+    full_score DOUBLE PRECISION,
+    secrecy BLOB,
     fault TEXT,
     warnings BLOB,
     verification BLOB,
@@ -130,10 +151,38 @@ CREATE TABLE balloons (
     PRIMARY KEY (team_id, problem_id)
 );
 
--- `state` is `open`, `applied` or `cancelled`.
+CREATE TABLE assignments (
+    id SERIAL KEY,
+    course_id BIGINT NOT NULL REFERENCES courses ON DELETE CASCADE,
+    slug TEXT NOT NULL,
+    problem_id BIGINT NOT NULL UNIQUE REFERENCES problems,
+    rules BLOB NOT NULL,
+    is_published BIGINT NOT NULL,
+    UNIQUE (course_id, slug)
+);
+
+-- Partners have the same `team`.
+CREATE TABLE dossiers (
+    assignment_id BIGINT NOT NULL REFERENCES assignments ON DELETE CASCADE,
+    account_id BIGINT NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    extension BLOB,
+    mark BLOB,
+    team BIGINT,
+    PRIMARY KEY (assignment_id, account_id)
+);
+
+CREATE TABLE invitations (
+    assignment_id BIGINT NOT NULL REFERENCES assignments ON DELETE CASCADE,
+    from_id BIGINT NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    to_id BIGINT NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    PRIMARY KEY (assignment_id, from_id, to_id)
+);
+
+-- Each is a contest's or an assignment's. `state` is `open`, `applied` or `cancelled`.
 CREATE TABLE rejudgings (
     id SERIAL KEY,
-    contest_id BIGINT NOT NULL REFERENCES contests ON DELETE CASCADE,
+    contest_id BIGINT REFERENCES contests ON DELETE CASCADE,
+    assignment_id BIGINT REFERENCES assignments ON DELETE CASCADE,
     reason TEXT NOT NULL,
     state TEXT NOT NULL,
     created_at BIGINT NOT NULL
@@ -150,16 +199,27 @@ CREATE TABLE submissions (
     judgement_id BIGINT,
     contest_id BIGINT REFERENCES contests ON DELETE CASCADE,
     team_id BIGINT REFERENCES teams,
+    assignment_id BIGINT REFERENCES assignments,
     is_ignored BIGINT NOT NULL,
     rejudging_id BIGINT,
     created_at BIGINT NOT NULL
 );
 CREATE INDEX submissions_of_contest ON submissions (contest_id, id) WHERE contest_id IS NOT NULL;
+CREATE INDEX submissions_of_assignment ON submissions (assignment_id) WHERE assignment_id IS NOT NULL;
 CREATE INDEX submissions_of_team ON submissions (team_id) WHERE team_id IS NOT NULL;
 CREATE UNIQUE INDEX submissions_by_key ON submissions (account_id, client_key) WHERE client_key IS NOT NULL;
 CREATE INDEX submissions_of_account ON submissions (account_id, id);
 CREATE INDEX submissions_of_problem ON submissions (problem_id, id);
 CREATE INDEX submissions_of_both ON submissions (account_id, problem_id, id);
+
+-- Whom a submission to an assignment counts for: its sender, and their partners at that moment.
+CREATE TABLE authors (
+    assignment_id BIGINT NOT NULL,
+    account_id BIGINT NOT NULL REFERENCES accounts ON DELETE CASCADE,
+    submission_id BIGINT NOT NULL REFERENCES submissions ON DELETE CASCADE,
+    PRIMARY KEY (assignment_id, account_id, submission_id)
+);
+CREATE INDEX authors_of_submission ON authors (submission_id);
 
 CREATE TABLE sources (
     submission_id BIGINT PRIMARY KEY REFERENCES submissions ON DELETE CASCADE,
@@ -233,11 +293,13 @@ CREATE UNIQUE INDEX jobs_by_lease ON jobs (lease) WHERE lease IS NOT NULL;
 CREATE TABLE audit (
     id SERIAL KEY,
     contest_id BIGINT,
+    course_id BIGINT,
     account TEXT NOT NULL,
     text TEXT NOT NULL,
     created_at BIGINT NOT NULL
 );
 CREATE INDEX audit_of_contest ON audit (contest_id, id);
+CREATE INDEX audit_of_course ON audit (course_id, id);
 
 -- What administrators switch on and off while a server runs.
 CREATE TABLE switches (name TEXT PRIMARY KEY, is_on BIGINT NOT NULL);

@@ -124,7 +124,7 @@ impl Store {
         tx.commit().await
     }
 
-    /// With its tokens, submissions, judgements and runs. It is refused if standings would change.
+    /// With its tokens, submissions, judgements and runs. It is refused if standings or grades would change.
     pub async fn delete_account(&self, id: i64) -> Result<()> {
         let mut tx = self.begin().await?;
         tx.keep_an_admin(id).await?;
@@ -133,6 +133,15 @@ impl Store {
             return Err(Error::Conflict(format!(
                 "this account has submitted in the contest {contest}: give it a new password instead"
             )));
+        }
+        let graded =
+            "SELECT id FROM submissions WHERE account_id = $1 AND assignment_id IS NOT NULL
+            UNION ALL SELECT submission_id FROM authors WHERE account_id = $1 LIMIT 1";
+        if tx.first::<i64>(sql!(graded, id)).await?.is_some() {
+            return Err(Error::Conflict(
+                "this account has handed work in for a course: give it a new password instead"
+                    .into(),
+            ));
         }
         // A result that is being stored locks its job first too, and so cannot deadlock with this.
         let jobs = "DELETE FROM jobs WHERE owner = $1 OR submission_id IN (SELECT id FROM submissions WHERE account_id = $1)";
@@ -144,7 +153,7 @@ impl Store {
 }
 
 impl Transaction<'_> {
-    async fn add_account(
+    pub async fn add_account(
         &mut self,
         name: &str,
         role: Role,

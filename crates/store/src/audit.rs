@@ -1,4 +1,4 @@
-//! What the jury and the administrators have done. Nothing removes an entry.
+//! What the jury, the administrators and courses' staff have done. Nothing removes an entry.
 
 use jiff::Timestamp;
 
@@ -31,23 +31,28 @@ record! {
 }
 
 impl Note<'_> {
-    pub(crate) fn insert(self, contest: Option<i64>) -> Query {
-        let insert =
-            "INSERT INTO audit (contest_id, account, text, created_at) VALUES ($1, $2, $3, $4)";
-        sql!(insert, contest, self.account, self.text, now())
+    pub(crate) fn insert(self, contest: Option<i64>, course: Option<i64>) -> Query {
+        let insert = "INSERT INTO audit (contest_id, course_id, account, text, created_at) VALUES ($1, $2, $3, $4, $5)";
+        sql!(insert, contest, course, self.account, self.text, now())
     }
 }
 
 impl Store {
-    /// Adds an entry that is about no contest. A contest's are stored with its edits.
+    /// Adds an entry that is about no contest or course. Theirs are stored with their edits.
     pub async fn note(&self, note: Note<'_>) -> Result<()> {
-        self.write::<i64>(note.insert(None)).await.map(drop)
+        self.write::<i64>(note.insert(None, None)).await.map(drop)
     }
 
     /// From the latest before an entry. A contest's include those that are about none, as they may bear on it.
     pub async fn deeds(&self, contest: Option<i64>, before: i64, limit: i64) -> Result<Vec<Deed>> {
         let query = "SELECT a.*, c.slug AS contest FROM audit a LEFT JOIN contests c ON c.id = a.contest_id
-            WHERE a.id < $2 AND (a.contest_id = $1 OR a.contest_id IS NULL OR $1 IS NULL) ORDER BY a.id DESC LIMIT $3";
+            WHERE a.id < $2 AND a.course_id IS NULL AND (a.contest_id = $1 OR a.contest_id IS NULL OR $1 IS NULL) ORDER BY a.id DESC LIMIT $3";
         self.all(sql!(query, contest, before, limit)).await
+    }
+
+    /// The same for a course, whose entries are in no other list.
+    pub async fn course_deeds(&self, course: i64, before: i64, limit: i64) -> Result<Vec<Deed>> {
+        let query = "SELECT *, CAST(NULL AS TEXT) AS contest FROM audit WHERE course_id = $1 AND id < $2 ORDER BY id DESC LIMIT $3";
+        self.all(sql!(query, course, before, limit)).await
     }
 }

@@ -15,11 +15,13 @@ mod backup;
 mod blobs;
 mod changes;
 mod contests;
+mod courses;
 mod judgements;
 mod leases;
 mod migrate;
 mod problems;
 mod queue;
+mod rejudgings;
 mod runs;
 mod submissions;
 mod switches;
@@ -35,16 +37,15 @@ pub use accounts::{Account, Role};
 pub use audit::{Deed, Note};
 pub use blobs::Blobs;
 pub use changes::{Change, Signal};
-pub use contests::{
-    Basis, ContestRow, Edit, Head, Member, News, Placed, Placement, Rejudged, Rejudging,
-    RejudgingState,
-};
+pub use contests::{Basis, ContestRow, Edit, Head, Member, News, Placed, Placement};
+pub use courses::{Course, CourseEdit, Enrolling, Invitation, Scope};
 pub use judgements::{JudgementRow, Summary};
 pub use leases::{Ending, Job};
 pub use problems::{Listed, NewVersion, Problem, Version};
 pub use queue::{Backlog, Subject};
+pub use rejudgings::{Rejudged, Rejudging, RejudgingState, Venue};
 pub use runs::{NewRun, Run};
-pub use submissions::{Filter, InContest, NewSubmission, Rejudge, Submission};
+pub use submissions::{Coursework, Filter, InContest, NewSubmission, Rejudge, Submission};
 pub use switches::Switch;
 pub use tokens::{Bearer, NewToken, Token};
 pub use workers::Worker;

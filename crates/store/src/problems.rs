@@ -89,6 +89,8 @@ record! {
 pub struct NewVersion<'a> {
     /// The problem, which is made if it is new.
     pub slug: &'a str,
+    /// The id of the course that a new one belongs to.
+    pub course: Option<i64>,
     /// Whether to open or close it. A new one is closed.
     pub is_open: Option<bool>,
     /// For a new one.
@@ -122,10 +124,11 @@ impl Store {
     /// Adds a version, and the job that prepares it.
     pub async fn add_version(&self, new: NewVersion<'_>) -> Result<Version> {
         let mut tx = self.begin().await?;
-        let upsert = "INSERT INTO problems (slug, is_open, shows_verdict, last_number) VALUES ($1, COALESCE($2, 0), $3, 1)
+        let upsert = "INSERT INTO problems (slug, is_open, shows_verdict, course_id, last_number) VALUES ($1, COALESCE($2, 0), $3, $4, 1)
             ON CONFLICT (slug) DO UPDATE SET is_open = COALESCE($2, problems.is_open), last_number = problems.last_number + 1 RETURNING *";
-        let problem: Problem =
-            tx.one(sql!(upsert, new.slug, new.is_open.map(i64::from), new.shows_verdict)).await?;
+        let problem: Problem = tx
+            .one(sql!(upsert, new.slug, new.is_open.map(i64::from), new.shows_verdict, new.course))
+            .await?;
         if !new.keeps_limits {
             let clear =
                 "UPDATE problems SET time_limit_us = NULL, memory_limit = NULL WHERE id = $1";
@@ -184,9 +187,9 @@ impl Store {
                     "limits can be changed once the latest upload is ready".to_owned(),
                 ));
             }
-            let copy = "INSERT INTO versions (problem_id, number, name, package, statement, prepared, time_limit_us, memory_limit, warnings, created_at)
+            let copy = "INSERT INTO versions (problem_id, number, name, package, statement, prepared, time_limit_us, memory_limit, full_score, secrecy, warnings, created_at)
                 SELECT p.id, p.last_number, name, package, statement, prepared, COALESCE(p.time_limit_us, v.time_limit_us),
-                    COALESCE(p.memory_limit, v.memory_limit), warnings, $2
+                    COALESCE(p.memory_limit, v.memory_limit), full_score, secrecy, warnings, $2
                 FROM versions v JOIN problems p ON p.id = v.problem_id WHERE v.id = $1 RETURNING id";
             tx.set_limits(id, time, memory).await?;
             let version: i64 = tx.one(sql!(copy, version_id, now())).await?;
@@ -220,15 +223,20 @@ impl Store {
         tx.commit().await
     }
 
-    /// The one of this slug.
+    /// A course's problem, which [its slug](Self::problem) does not find.
+    pub async fn course_problem(&self, id: i64) -> Result<Option<Problem>> {
+        self.first(sql!("SELECT * FROM problems WHERE id = $1", id)).await
+    }
+
+    /// The one of this slug, unless it is a course's. No list has those either.
     pub async fn problem(&self, slug: &str) -> Result<Option<Problem>> {
-        self.first(sql!("SELECT * FROM problems WHERE slug = $1", slug)).await
+        self.first(sql!("SELECT * FROM problems WHERE slug = $1 AND course_id IS NULL", slug)).await
     }
 
     /// In the order in which they were made.
     pub async fn problems(&self, only_open: bool, after: i64, limit: i64) -> Result<Vec<Problem>> {
         let query = format!(
-            "SELECT * FROM problems p WHERE id > $2 AND ($3 = 0 OR {IS_IN_ARCHIVE}) ORDER BY id LIMIT $4"
+            "SELECT * FROM problems p WHERE id > $2 AND course_id IS NULL AND ($3 = 0 OR {IS_IN_ARCHIVE}) ORDER BY id LIMIT $4"
         );
         self.all(sql!(query, now(), after, only_open, limit)).await
     }
@@ -250,7 +258,7 @@ impl Store {
                     MAX(CASE WHEN j.verdict = 'AC' AND (q.shows_verdict = 1 OR j.is_whole = 1) THEN 1 ELSE 0 END) AS is_solved
                 FROM submissions s JOIN problems q ON q.id = s.problem_id LEFT JOIN judgements j ON j.id = s.judgement_id
                 WHERE s.account_id = $2 GROUP BY s.problem_id
-            ) own ON own.problem_id = p.id ORDER BY p.slug"
+            ) own ON own.problem_id = p.id WHERE p.course_id IS NULL ORDER BY p.slug"
         );
         self.all(sql!(query, now(), account)).await
     }
@@ -311,9 +319,13 @@ impl Transaction<'_> {
         let (time, memory) =
             (problem.time_limit.as_micros() as i64, problem.definition.limits.memory.0 as i64);
         let update = "UPDATE versions SET prepared = $2, time_limit_us = COALESCE(time_limit_us, $3),
-            memory_limit = COALESCE(memory_limit, $4), warnings = $5 WHERE id = $1 RETURNING problem_id";
-        let problem: i64 =
-            self.one(sql!(update, id, blob.to_string(), time, memory, encode(&warnings))).await?;
+            memory_limit = COALESCE(memory_limit, $4), warnings = $5, full_score = $6, secrecy = $7 WHERE id = $1 RETURNING problem_id";
+        let (root, warnings) = (&problem.definition.root, encode(&warnings));
+        let secrecy = root.tests().iter().map(|test| test.visibility).max().unwrap_or_default();
+        let (full, secrecy) = (root.rule.max_score, encode(&secrecy));
+        let problem: i64 = self
+            .one(sql!(update, id, blob.to_string(), time, memory, warnings, full, secrecy))
+            .await?;
         self.signals.push(Signal::Problem(problem));
         self.make_current(problem, id).await
     }

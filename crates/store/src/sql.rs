@@ -61,7 +61,7 @@ pub(crate) struct Query {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Value {
     Int(Option<i64>),
-    Real(f64),
+    Real(Option<f64>),
     Text(Option<String>),
     Blob(Option<ByteBuf>),
 }
@@ -76,7 +76,8 @@ values! {
     i64: value => Self::Int(Some(value)),
     Option<i64>: value => Self::Int(value),
     bool: value => Self::Int(Some(value.into())),
-    f64: value => Self::Real(value),
+    f64: value => Self::Real(Some(value)),
+    Option<f64>: value => Self::Real(value),
     &str: value => Some(value).into(),
     String: value => value.as_str().into(),
     // PostgreSQL has no text with a NUL.
@@ -117,7 +118,7 @@ macro_rules! fields {
 fields! {
     i64: Value::Int(value) => value,
     bool: Value::Int(value) => Some(value? != 0),
-    f64: Value::Real(value) => Some(value),
+    f64: Value::Real(value) => value,
     String: Value::Text(value) => value,
     Vec<u8>: Value::Blob(value) => value.map(ByteBuf::into_vec),
     assize_protocol::BlobId: Value::Text(value) => value?.parse().ok(),

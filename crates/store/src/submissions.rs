@@ -21,8 +21,10 @@ pub struct NewSubmission<'a> {
     pub client_key: Option<&'a str>,
     /// Its files.
     pub upload: &'a Upload,
-    /// What it counts for, unless it is practice.
+    /// Its place in a contest, if it has one.
     pub contest: Option<InContest>,
+    /// Or else in a course. With neither, it is practice.
+    pub coursework: Option<Coursework<'a>>,
     /// When it was received.
     pub created_at: i64,
 }
@@ -34,6 +36,17 @@ pub struct InContest {
     pub id: i64,
     /// Its team's, unless it is a jury member's.
     pub team: Option<i64>,
+}
+
+/// A submission's place in a course.
+#[derive(Debug, Clone, Copy)]
+pub struct Coursework<'a> {
+    /// Its assignment's id.
+    pub assignment: i64,
+    /// Those of the accounts that it counts for.
+    pub authors: &'a [i64],
+    /// How many submissions they were seen to have between them, where attempts are limited.
+    pub counted: Option<usize>,
 }
 
 record! {
@@ -51,6 +64,8 @@ record! {
         contest: Option<String>,
         /// Its team's id, if it has one.
         team_id: Option<i64>,
+        /// Its assignment's, likewise.
+        assignment_id: Option<i64>,
         /// Whether its owner is told the verdict and the score, as they always are in a contest.
         shows_verdict: bool,
         /// Its language's id.
@@ -103,7 +118,7 @@ pub enum Rejudge {
 /// The page is picked first, from an index alone, so that its cost does not grow with the table.
 fn described(page: &str) -> String {
     format!(
-        "SELECT s.id, s.account_id, a.name AS account, p.slug AS problem, c.slug AS contest, s.team_id, s.language, s.created_at,
+        "SELECT s.id, s.account_id, a.name AS account, p.slug AS problem, c.slug AS contest, s.team_id, s.assignment_id, s.language, s.created_at,
             COALESCE(s.contest_id, p.shows_verdict) AS shows_verdict, s.rejudging_id,
             q.version_id AS next_version_id, q.lease, s.judgement_id, j.version_id, v.number AS version, j.verdict, j.score, j.open_verdict, j.is_whole
         FROM (SELECT * FROM submissions WHERE {page}) s
@@ -157,8 +172,8 @@ impl Store {
     ) -> Result<i64> {
         let (NewSubmission { account_id, client_key, upload, contest, .. }, mut tx) =
             (new, self.begin().await?);
-        let insert = "INSERT INTO submissions (account_id, problem_id, language, client_key, digest, contest_id, team_id, is_ignored, created_at)
-            VALUES ($1, $2, $3, $4, $5, $6, $7, 0, $8) ON CONFLICT DO NOTHING RETURNING id";
+        let insert = "INSERT INTO submissions (account_id, problem_id, language, client_key, digest, contest_id, team_id, assignment_id, is_ignored, created_at)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 0, $9) ON CONFLICT DO NOTHING RETURNING id";
         let Some(id) = tx
             .first(sql!(
                 insert,
@@ -169,12 +184,16 @@ impl Store {
                 new.digest(),
                 contest.map(|contest| contest.id),
                 contest.and_then(|contest| contest.team),
+                new.coursework.map(|work| work.assignment),
                 new.created_at
             ))
             .await?
         else {
             return new.same_as(tx.one(new.earlier()).await?);
         };
+        if let Some(work) = new.coursework {
+            tx.add_authors(id, work).await?;
+        }
         tx.run(sql!("INSERT INTO sources VALUES ($1, $2)", id, encode(upload))).await?;
         tx.enqueue(
             Subject::Judge { submission: id, version: version.id },
@@ -192,10 +211,12 @@ impl Store {
         self.first(sql!(described("id = $1"), id)).await
     }
 
-    /// From the latest.
+    /// From the latest, without any course's.
     pub async fn submissions(&self, filter: Filter, limit: i64) -> Result<Vec<Submission>> {
-        let (mut page, mut query) =
-            ("id < $2".to_owned(), sql!("", limit, filter.before.unwrap_or(i64::MAX)));
+        let (mut page, mut query) = (
+            "id < $2 AND assignment_id IS NULL".to_owned(),
+            sql!("", limit, filter.before.unwrap_or(i64::MAX)),
+        );
         for (column, id) in [("account_id", filter.account_id), ("problem_id", filter.problem_id)]
             .into_iter()
             .filter(|(_, id)| id.is_some())
@@ -208,6 +229,15 @@ impl Store {
             ..query
         })
         .await
+    }
+
+    /// Removes one, with its job and its judgements.
+    pub async fn delete_submission(&self, id: i64) -> Result<()> {
+        let mut tx = self.begin().await?;
+        // A result that is being stored locks its job first too, and so cannot deadlock with this.
+        tx.run(sql!("DELETE FROM jobs WHERE submission_id = $1", id)).await?;
+        tx.run(sql!("DELETE FROM submissions WHERE id = $1", id)).await?;
+        tx.commit().await
     }
 
     /// A submission's files.

@@ -7,12 +7,15 @@ use crate::{Result, Store};
 pub enum Switch {
     /// Anybody may make an account, and read the archive.
     SignUp,
+    /// This is a demonstration, whose lesson on cheating anybody may try.
+    Demo,
 }
 
 impl Switch {
     fn name(self) -> &'static str {
         match self {
             Self::SignUp => "sign-up",
+            Self::Demo => "demo",
         }
     }
 }

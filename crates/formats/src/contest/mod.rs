@@ -5,7 +5,6 @@ mod find;
 mod problems;
 mod roster;
 mod settings;
-mod source;
 
 use std::collections::HashSet;
 use std::fs;
@@ -18,8 +17,8 @@ use assize_model::{Bytes, Diagnostic};
 pub use self::find::find_problems;
 pub use self::roster::{AccountKind, Roster, RosterAccount, read_roster};
 use self::settings::Settings;
-use self::source::Source;
 use crate::package::wrapped_folder;
+use crate::source::Source;
 use crate::tree::{Entry, Listing, OuterLinks, Tree};
 use crate::{Result, archive};
 

@@ -9,8 +9,8 @@ use assize_model::{Bytes, Diagnostic, Seconds};
 use serde::Deserialize;
 
 use super::find::{DEEPEST, is_problem};
-use super::source::Source;
 use super::{ContestProblem, as_key, unique_key};
+use crate::source::Source;
 use crate::tree::{Entry, Tree, natural_order};
 use crate::yaml::Number;
 use crate::{Result, archive};

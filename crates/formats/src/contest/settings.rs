@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::as_key;
 use super::problems::{List, Listed};
-use super::source::Source;
 use crate::Result;
+use crate::source::Source;
 use crate::tree::{Entry, Tree};
 use crate::yaml::{self, Number, OtherKeys, Truth};
 

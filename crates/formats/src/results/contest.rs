@@ -2,7 +2,7 @@
 
 use assize_contest::{Medal, Row, Scoring, Standings, View};
 
-use super::spreadsheet::{text, writer};
+use super::spreadsheet::{optional, table, text};
 
 /// A line for each row, with two columns for each problem: its tries, and its minute or its points.
 pub fn standings_csv(view: &View<'_>, standings: &Standings) -> Vec<u8> {
@@ -42,19 +42,9 @@ pub fn standings_csv(view: &View<'_>, standings: &Standings) -> Vec<u8> {
     table(std::iter::once(header).chain(standings.rows.iter().filter_map(line)))
 }
 
-/// Each row is a team, its account and its password. The file can be imported as a roster again.
-pub fn passwords_csv(rows: &[[String; 3]]) -> Vec<u8> {
-    let header = Vec::from(["team", "account", "password"].map(text));
+/// Each row is somebody, under `heading`, with their account and its password. The file can be imported as a roster again.
+pub fn passwords_csv(heading: &str, rows: &[[String; 3]]) -> Vec<u8> {
+    let header = Vec::from([heading, "account", "password"].map(text));
     let lines = rows.iter().map(|row| row.iter().map(|cell| text(cell)).collect());
     table(std::iter::once(header).chain(lines))
-}
-
-fn optional(value: Option<impl ToString>) -> String {
-    value.map_or(String::new(), |value| value.to_string())
-}
-
-fn table(mut lines: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
-    let mut csv = writer();
-    let written = lines.try_for_each(|line| csv.write_record(line));
-    written.ok().and(csv.into_inner().ok()).expect("lines of one length can be written to memory")
 }

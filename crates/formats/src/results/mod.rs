@@ -1,6 +1,7 @@
 //! Results, for scripts, students, spreadsheets and Gradescope.
 
 mod contest;
+mod course;
 mod feedback;
 pub mod figures;
 mod gradebook;
@@ -12,6 +13,7 @@ mod spreadsheet;
 use serde_json::Value;
 
 pub use self::contest::{passwords_csv, standings_csv};
+pub use self::course::{GradesFor, grades_csv};
 pub use self::feedback::feedback_text;
 pub use self::gradebook::{GradebookRow, gradebook_csv};
 pub use self::gradescope::{gradescope_json, gradescope_refusal};

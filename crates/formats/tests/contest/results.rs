@@ -35,7 +35,7 @@ fn standings_have_a_line_for_each_team_and_no_formula() {
 
 #[test]
 fn passwords_hold_no_formula_and_can_be_imported_again() {
-    let csv = passwords_csv(&[["@home".into(), "home".into(), "007".into()]]);
+    let csv = passwords_csv("team", &[["@home".into(), "home".into(), "007".into()]]);
     assert!(csv.ends_with(b"\n'@home,home,'007\n"));
     let roster = read_roster(&[("passwords.csv".into(), csv)]).unwrap();
     assert_eq!(

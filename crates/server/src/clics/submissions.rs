@@ -47,7 +47,7 @@ pub(super) async fn add(call: Call, request: Request) -> Result<Response> {
     let (app, caller) = (&call.app, call.caller()?);
     let kind = request.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
     let sent = if kind.is_some_and(|kind| multer::parse_boundary(kind).is_ok()) {
-        Sent::of_form(Posted::read(app, Some(caller), request).await?)?
+        Sent::of_form(Posted::read(app, Some(caller), false, request).await?)?
     } else {
         let Json(standard) = Json::from_request(request, app).await?;
         aside(|| Sent::of_standard(standard)).await?

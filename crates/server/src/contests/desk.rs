@@ -16,6 +16,8 @@ use crate::{App, Server, lock, next_signal};
 
 /// However fast a contest changes, those who watch are told only this often.
 const SHORTEST_BEAT: Duration = Duration::from_millis(250);
+/// So many watchers are spread evenly over one beat.
+const STAGGERED: usize = 1000;
 /// Another process's changes to SQLite send no signal.
 const LONGEST_BEAT: Duration = Duration::from_secs(20);
 
@@ -103,6 +105,12 @@ impl Desk {
             sender
         };
         pulse.get_or_insert_with(start).subscribe()
+    }
+
+    /// How long a new watcher is to wait after each beat. If thousands woke at once, requests would queue behind them.
+    pub fn stagger(&self) -> Duration {
+        let others = lock(&self.pulse).as_ref().map_or(0, watch::Sender::receiver_count);
+        SHORTEST_BEAT * (others % STAGGERED) as u32 / STAGGERED as u32
     }
 
     async fn beat(self: Arc<Self>, app: App, sender: watch::Sender<Arc<Snapshot>>) {

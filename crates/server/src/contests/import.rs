@@ -50,7 +50,7 @@ pub(crate) fn placement(problem: i64, others: &[Placement]) -> Placement {
 }
 
 /// `key`, and then `key-2`, `key-3`…
-fn namesakes(key: &str) -> impl Iterator<Item = String> {
+pub(crate) fn namesakes(key: &str) -> impl Iterator<Item = String> {
     (1..).map(move |count| if count == 1 { key.to_owned() } else { format!("{key:.30}-{count}") })
 }
 

@@ -8,12 +8,12 @@ mod snapshot;
 use std::sync::Arc;
 
 use assize_contest::{Audience, Clarification, Contest, Phase, Status, Team, View};
-use assize_store::{Basis, ContestRow, Edit, InContest, NewSubmission, Note, Placed};
+use assize_store::{Basis, ContestRow, Edit, InContest, NewSubmission, Note, Placed, Venue};
 use axum::http::StatusCode;
 use jiff::Timestamp;
 
 pub(crate) use self::desk::{Desk, Desks};
-pub(crate) use self::import::{Drafts, placement};
+pub(crate) use self::import::{Drafts, namesakes, placement};
 pub(crate) use self::roster::{Due, Enrolment, Slip};
 pub(crate) use self::snapshot::Snapshot;
 use crate::Server;
@@ -63,6 +63,10 @@ impl Attendance {
 
     pub fn basis(&self) -> Basis<'_> {
         Basis { id: self.desk.id, contest: self.contest(), problems: &self.snapshot.problems }
+    }
+
+    pub fn venue(&self) -> Venue {
+        Venue::Contest(self.desk.id)
     }
 
     pub fn phase(&self) -> Phase {

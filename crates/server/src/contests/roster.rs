@@ -14,10 +14,10 @@ use crate::{Server, accounts};
 
 const MOST_WARNINGS: usize = 30;
 
-/// What a team is handed on paper.
+/// What a team or a student is handed on paper.
 #[derive(Debug, Clone)]
 pub(crate) struct Slip {
-    pub team: String,
+    pub holder: String,
     pub account: String,
     pub password: String,
 }
@@ -191,9 +191,9 @@ impl Server {
                 ));
                 password.clear();
             }
-            let team = team.map_or(format!("({})", role.name()), |team| team.name.clone());
+            let holder = team.map_or(format!("({})", role.name()), |team| team.name.clone());
             due.push(Due {
-                slip: Slip { team, account: name, password },
+                slip: Slip { holder, account: name, password },
                 role,
                 is_new: old.is_none(),
             });

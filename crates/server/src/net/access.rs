@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use assize_model::Viewer;
-use assize_store::{Bearer, Role};
+use assize_store::{Account, Bearer, Role};
 use axum::extract::{FromRequestParts, Request, State};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
@@ -84,6 +84,12 @@ impl Visitor {
             role: bearer.role?,
             is_service: bearer.quota.is_some(),
         })
+    }
+}
+
+impl From<Account> for Caller {
+    fn from(Account { id, name, role, .. }: Account) -> Self {
+        Self { id, name, role, is_service: false }
     }
 }
 

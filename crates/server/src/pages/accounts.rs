@@ -5,7 +5,7 @@ use assize_store::{Account, Role, Switch};
 use axum::response::Response;
 
 use super::field::{Options, options};
-use super::manage::slips;
+use super::slips;
 use super::{Page, widgets};
 use crate::accounts;
 use crate::contests::Slip;
@@ -80,6 +80,7 @@ pub(super) async fn act(page: &Page) -> Result<Response> {
     };
     let deed = format!("{deed} {}", account.name);
     page.note(&deed).await?;
-    let slip = Slip { team: format!("({})", account.role.name()), account: account.name, password };
+    let slip =
+        Slip { holder: format!("({})", account.role.name()), account: account.name, password };
     slips::show(page, &deed, &[slip], &[], "/accounts")
 }

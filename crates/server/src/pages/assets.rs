@@ -24,6 +24,7 @@ static ALL: LazyLock<[Asset; 3]> = LazyLock::new(|| {
         include_str!("../../assets/layout.css"),
         include_str!("../../assets/forms.css"),
         include_str!("../../assets/judging.css"),
+        include_str!("../../assets/course.css"),
         assize_statement::STYLE,
         assize_formats::grid::STYLE,
     ];

@@ -1,4 +1,4 @@
-//! The audit log: all of it, or a contest's.
+//! The audit log: the site's, a contest's or a course's.
 
 use askama::Template;
 use assize_store::Deed;
@@ -13,6 +13,7 @@ const PAGE: usize = 200;
 #[template(path = "audit.html")]
 struct Audit {
     deeds: Vec<Deed>,
+    is_of_course: bool,
 }
 
 pub(super) async fn show(page: &Page) -> Result<Response> {
@@ -20,6 +21,10 @@ pub(super) async fn show(page: &Page) -> Result<Response> {
         page.attendance.as_ref().map(|attendance| attendance.desk.id),
         page.query.number("before")?,
     );
-    let deeds = page.app.store.deeds(contest, before.unwrap_or(i64::MAX), PAGE as i64).await?;
-    page.show("Audit log", &Audit { deeds })
+    let (store, before) = (&page.app.store, before.unwrap_or(i64::MAX));
+    let deeds = match &page.visit {
+        Some(visit) => store.course_deeds(visit.course.id, before, PAGE as i64).await?,
+        None => store.deeds(contest, before, PAGE as i64).await?,
+    };
+    page.show("Audit log", &Audit { deeds, is_of_course: page.visit.is_some() })
 }

@@ -1,5 +1,6 @@
 //! From a request to a [`Page`], and from that to a response. Every guard that pages share is here.
 
+use assize_course::Rank;
 use axum::extract::{RawPathParams, Request, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
@@ -11,6 +12,7 @@ use super::Page;
 use super::page::{FLASH, REFRESH, encoded};
 use super::posted::{Posted, Values};
 use crate::App;
+use crate::courses::Visit;
 use crate::fault::{Fault, Result};
 use crate::net::{Access, GUEST, SESSION, Visitor, cookie};
 
@@ -19,9 +21,17 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 
 type Handler = for<'a> fn(&'a Page) -> BoxFuture<'a, Result<Response>>;
 
+/// Who may ask for a page.
+#[derive(Clone, Copy)]
+pub(super) enum Gate {
+    Site(Access),
+    /// Those who have at least this rank in its course.
+    Course(Rank),
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Route {
-    pub access: Access,
+    pub gate: Gate,
     pub show: Handler,
     pub act: Option<Handler>,
 }
@@ -40,40 +50,61 @@ impl Route {
     }
 
     async fn run(self, page: &mut Page, request: Request) -> Result<Response> {
-        self.access.check(&page.visitor)?;
-        if let Some(key) = page.params.find("contest") {
-            let attended = page.app.attend(page.caller.as_ref(), key).await;
-            // A guest is not told whether there is a private contest behind the login.
-            page.attendance = Some(attended.or_else(|fault| page.caller().and(Err(fault)))?);
-        }
+        self.gate.admit(page).await?;
         let Some(act) = self.act.filter(|_| request.method() == Method::POST) else {
             return (self.show)(page).await;
         };
-        let fault = match receive(page, request).await {
+        let fault = match receive(page, self.gate, request).await {
             Ok(()) => match act(page).await {
                 Ok(response) => return Ok(response),
                 Err(fault) => fault,
             },
             Err(fault) => fault,
         };
+        // The form may have been refused because its sender has lost their rights meanwhile.
+        self.gate.admit(page).await?;
         let status = page.fault.insert(fault).status;
         (self.show)(page).await.map(|response| (status, response).into_response())
     }
 }
 
+impl Gate {
+    /// Finds the page's contest or course, as it is at this moment.
+    async fn admit(self, page: &mut Page) -> Result<()> {
+        match self {
+            Self::Site(access) => access.check(&page.visitor)?,
+            Self::Course(least) => {
+                let [course, student] =
+                    ["course", "student"].map(|part| page.params.all(part).next());
+                let visit =
+                    page.app.visit(page.caller()?, course.unwrap_or_default(), student).await?;
+                page.visit.insert(visit).check_rank(least)?;
+            }
+        }
+        if let Some(key) = page.params.find("contest") {
+            let attended = page.app.attend(page.caller.as_ref(), key).await;
+            // A guest is not told whether there is a private contest behind the login.
+            page.attendance = Some(attended.or_else(|fault| page.caller().and(Err(fault)))?);
+        }
+        Ok(())
+    }
+}
+
 /// Reads a form, if it has come from one of our pages.
-async fn receive(page: &mut Page, request: Request) -> Result<()> {
+async fn receive(page: &mut Page, gate: Gate, request: Request) -> Result<()> {
     if !is_from_here(request.headers()) {
         return Err(Fault::new(
             StatusCode::FORBIDDEN,
             "a form was sent from another site, and was ignored",
         ));
     }
-    page.posted = Posted::read(&page.app, page.caller.as_ref(), request).await?;
-    // An upload may have taken minutes, and what counts is the contest as it is at its end.
-    if let Some(key) = page.params.find("contest") {
-        page.attendance = Some(page.app.attend(page.caller.as_ref(), key).await?);
+    if page.visit.as_ref().is_some_and(Visit::is_watching) {
+        return Err(Fault::new(StatusCode::FORBIDDEN, "nothing can be done in a student's name"));
     }
+    let takes_packages = page.visit.as_ref().map_or(page.is_staff(), Visit::is_teacher);
+    page.posted = Posted::read(&page.app, page.caller.as_ref(), takes_packages, request).await?;
+    // An upload may have taken minutes, and what counts is how things stand at its end.
+    gate.admit(page).await?;
     // Hashes are compared in constant time.
     match blake3::Hash::from_hex(page.posted.text("csrf")).is_ok_and(|sent| sent == page.csrf) {
         true => Ok(()),
@@ -120,6 +151,7 @@ fn open(app: App, visitor: Visitor, parts: &Parts) -> (Page, Option<String>) {
         posted: Posted::default(),
         fault: None,
         attendance: None,
+        visit: None,
     };
     (page, guest)
 }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use askama::Template;
 use askama::filters::HtmlSafe;
+use jiff::Timestamp;
 
 use super::Page;
 use super::posted::Values;
@@ -99,6 +100,12 @@ impl<'a> Form<'a> {
         Field { options, values: chosen.to_vec(), ..self.field("checks", name, label) }
     }
 
+    /// To the minute. The browser turns it into its reader's zone, and says so in place of "UTC".
+    pub fn moment(&self, name: &str, label: &str, value: &Option<Timestamp>) -> Field<'a> {
+        let value = value.map(|time| time.strftime("%Y-%m-%dT%H:%M"));
+        self.field("datetime-local", name, label).maybe(&value).hint("In UTC.")
+    }
+
     /// What was typed, or else `value`.
     pub fn typed_or(&self, name: &str, value: impl Display) -> String {
         self.typed.map_or_else(|| value.to_string(), |typed| typed.text(name).to_owned())
@@ -142,6 +149,11 @@ impl Field<'_> {
 
     fn text(&self) -> &str {
         self.shown().first().unwrap_or(&"")
+    }
+
+    /// How many minutes a moment's text is ahead of UTC.
+    fn offset(&self) -> String {
+        self.form.typed_or(&format!("{}-offset", self.name), 0)
     }
 
     fn is_chosen(&self, value: &str) -> bool {

@@ -15,6 +15,7 @@ struct Home<'a> {
     /// Under their headings.
     sections: Vec<(&'static str, Vec<&'a ContestRow>)>,
     may_sign_up: bool,
+    is_demo: bool,
 }
 
 pub(super) async fn show(page: &Page) -> Result<Response> {
@@ -27,5 +28,6 @@ pub(super) async fn show(page: &Page) -> Result<Response> {
     });
     let sections = sections.into_iter().filter(|(_, rows)| !rows.is_empty()).collect();
     let may_sign_up = caller.is_none() && page.app.store.is_on(Switch::SignUp).await?;
-    page.show("Contests", &Home { page, sections, may_sign_up })
+    let is_demo = page.app.store.is_on(Switch::Demo).await?;
+    page.show("Contests", &Home { page, sections, may_sign_up, is_demo })
 }

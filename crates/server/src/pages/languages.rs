@@ -5,6 +5,7 @@ use assize_protocol::api::Language;
 use axum::response::Response;
 
 use super::Page;
+use super::field::{Options, options};
 use crate::fault::Result;
 
 #[derive(Template)]
@@ -25,4 +26,11 @@ pub(super) async fn offered(page: &Page) -> Result<Vec<Language>> {
     all.retain(|language| allowed.is_empty() || allowed.contains(&language.id));
     all.sort_by_key(|language| language.name.to_lowercase());
     Ok(all)
+}
+
+/// For a form that allows some. One that is allowed and that no worker has just now must not be lost by saving.
+pub(super) async fn choices(page: &Page, allowed: &[String]) -> Result<Options> {
+    let offered = page.app.offered_languages().await?;
+    let absent = allowed.iter().filter(|id| !offered.contains_key(*id)).map(|id| (id, id));
+    Ok(options(offered.values().map(|language| (&language.id, &language.name)).chain(absent)))
 }

@@ -9,6 +9,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use assize_contest::Audience;
+use assize_model::Viewer;
 use assize_store::{Signal, Submission};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
@@ -18,7 +19,6 @@ use super::Page;
 use super::contest::board::Watcher;
 use crate::contests::Attendance;
 use crate::fault::Result;
-use crate::net::Caller;
 use crate::{App, Server, next_signal};
 
 /// The browser then asks again, and so cannot outlast its login or its role by much.
@@ -96,7 +96,7 @@ pub(super) async fn contest(page: &Page) -> Result<Response> {
     let (Attendance { desk, snapshot, .. }, caller) =
         (page.contest()?.clone(), page.caller.clone());
     let (mut pulse, mut watcher) = (desk.watch(&page.app, &snapshot), Watcher::of(page)?);
-    let mut latest = snapshot;
+    let (mut latest, stagger) = (snapshot, desk.stagger());
     stream(&page.app, async move |mut outlet| {
         while let Some(attendance) = Attendance::new(desk.clone(), latest.clone(), caller.as_ref())
         {
@@ -116,6 +116,7 @@ pub(super) async fn contest(page: &Page) -> Result<Response> {
                 if pulse.changed().await.is_err() {
                     return;
                 }
+                tokio::time::sleep(stagger).await;
                 latest = pulse.borrow_and_update().clone();
                 if latest.serial >= serial {
                     break;
@@ -125,14 +126,14 @@ pub(super) async fn contest(page: &Page) -> Result<Response> {
     })
 }
 
-/// A submission's stamp. It does not count the tests that the caller may not see.
-pub(super) async fn progress(app: &Server, caller: &Caller, row: &Submission) -> Result<String> {
+/// A submission's stamp. It does not count the tests that the viewer may not see.
+pub(super) async fn progress(app: &Server, viewer: Viewer, row: &Submission) -> Result<String> {
     if row.next_version_id.is_none() {
         return Ok(format!("judged-{}", row.judgement_id.unwrap_or_default()));
     }
     let problem = app.target_at(row.next_version_id, Vec::new()).await?.problem;
     let done = app
-        .so_far(caller, row, &problem.definition)
+        .so_far(viewer, row, &problem.definition)
         .iter()
         .filter(|(_, result)| result.is_some())
         .count();
@@ -140,12 +141,17 @@ pub(super) async fn progress(app: &Server, caller: &Caller, row: &Submission) ->
 }
 
 pub(super) async fn submission(page: &Page) -> Result<Response> {
-    let (app, caller, id) = (App::clone(&page.app), page.caller()?.clone(), page.id()?);
-    app.submission(&caller, id).await?;
+    let caller = page.caller()?;
+    follow(page, page.app.submission(caller, page.id()?).await?.id, caller.viewer())
+}
+
+/// For somebody who may see the submission with this id.
+pub(super) fn follow(page: &Page, id: i64, viewer: Viewer) -> Result<Response> {
+    let app = App::clone(&page.app);
     stream(&page.app, async move |mut outlet| {
         let (mut signals, mut results) = (app.store.subscribe(), app.live.subscribe());
-        while let Ok(row) = app.submission(&caller, id).await
-            && let Ok(stamp) = progress(&app, &caller, &row).await
+        while let Ok(Some(row)) = app.store.submission(id).await
+            && let Ok(stamp) = progress(&app, viewer, &row).await
         {
             outlet.tell(stamp).await;
             tokio::select! {

@@ -51,18 +51,19 @@ pub(super) async fn sign_up(page: &Page) -> Result<Response> {
     enter(page, account.map_err(|fault| fault.or_about("name"))?.id).await
 }
 
-/// Opens a session, and goes where the visitor was going, or else to the one contest that awaits them.
+/// Opens a session, and goes where the visitor was going, or else to what awaits them.
 pub(super) async fn enter(page: &Page, account: i64) -> Result<Response> {
     let (secret, end) = page.app.open_login(account, page.visitor.address).await?;
     let mut contests = page.app.store.contests(Some(account)).await?;
     contests.retain(|row| row.is_member && row.settings.phase(crate::now()) != Phase::Over);
-    let next =
-        match (page.query.find("next").filter(|&next| is_ours(next) && next != "/"), &contests[..])
-        {
-            (Some(next), _) => next.to_owned(),
-            (None, [only]) => format!("/contests/{}", only.settings.key),
-            (None, _) => "/".to_owned(),
-        };
+    let wanted = page.query.find("next").filter(|&next| is_ours(next) && next != "/");
+    let next = match (wanted, &contests[..], &page.app.store.courses(account, false).await?[..]) {
+        (Some(next), ..) => next.to_owned(),
+        (None, [only], _) => format!("/contests/{}", only.settings.key),
+        (None, [], [only]) => format!("/courses/{}", only.slug),
+        (None, [], [_, ..]) => "/courses".to_owned(),
+        _ => "/".to_owned(),
+    };
     let cookie = page.cookie(SESSION, &secret, Some((end - assize_store::now()) / 1000));
     Ok(([(header::SET_COOKIE, cookie)], Redirect::to(&next)).into_response())
 }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use askama::Template;
 use assize_contest::Phase;
+use assize_course::Rank;
 use assize_store::{Edit, Note, Role};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
@@ -14,6 +15,7 @@ use super::widgets::sentence;
 use super::{assets, contest, live, widgets};
 use crate::App;
 use crate::contests::Attendance;
+use crate::courses::Visit;
 use crate::fault::{Fault, Result};
 use crate::net::{Caller, Visitor};
 
@@ -41,6 +43,7 @@ pub(crate) struct Page {
     /// Why the form was refused.
     pub fault: Option<Fault>,
     pub attendance: Option<Attendance>,
+    pub visit: Option<Visit>,
 }
 
 #[derive(Template)]
@@ -114,11 +117,17 @@ impl Page {
         self.uri.path()
     }
 
-    /// What the addresses of its contest's pages start with. Outside a contest it is empty.
+    /// The query with its question mark, if there is one.
+    pub fn search(&self) -> String {
+        self.uri.query().map_or(String::new(), |query| format!("?{query}"))
+    }
+
+    /// What the addresses of its contest's or its course's pages start with. Elsewhere it is empty.
     pub fn root(&self) -> String {
-        self.attendance
-            .as_ref()
-            .map_or(String::new(), |attendance| format!("/contests/{}", attendance.contest().key))
+        match (&self.attendance, &self.visit) {
+            (Some(attendance), _) => format!("/contests/{}", attendance.contest().key),
+            (None, visit) => visit.as_ref().map_or(String::new(), Visit::root),
+        }
     }
 
     pub fn show(&self, title: &str, body: &dyn Display) -> Result<Response> {
@@ -167,19 +176,30 @@ impl Page {
         }
     }
 
+    /// Refuses a deletion unless its form has `key` typed into it.
+    pub fn check_is_meant(&self, key: &str) -> Result<()> {
+        let refusal = || Fault::invalid("key", format_args!("type {key} to delete this"));
+        (self.posted.find("key") == Some(key)).then_some(()).ok_or_else(refusal)
+    }
+
     /// Changes its contest. `deed` is for the audit log.
     pub async fn edit(&self, deed: &str, edits: Vec<Edit>) -> Result<Option<i64>> {
         self.app.edit(self.contest()?, self.caller()?, deed, edits).await
     }
 
-    /// Notes a deed that is no contest's, and tells of it here.
+    /// Notes a deed that is no contest's, and tells of it here. In a course, it goes into that course's log.
     pub async fn noted(&self, deed: &str) -> Result<Response> {
         self.note(deed).await?;
         self.done(&sentence(deed))
     }
 
     pub async fn note(&self, deed: &str) -> Result<()> {
-        Ok(self.app.store.note(Note { account: &self.caller()?.name, text: deed }).await?)
+        match self.visit {
+            Some(_) => self.edit_course(deed, Vec::new()).await,
+            None => {
+                Ok(self.app.store.note(Note { account: &self.caller()?.name, text: deed }).await?)
+            }
+        }
     }
 
     pub(super) fn cookie(&self, name: &str, value: &str, seconds: Option<i64>) -> HeaderValue {
@@ -195,11 +215,34 @@ impl Layout<'_> {
     fn mark(&self, tab: &str) -> &'static str {
         let rest = self.page.path().strip_prefix(&self.page.root()).unwrap_or_default();
         let is_here = match tab {
-            "" => rest.is_empty() || rest.starts_with("/problems"),
+            "" => {
+                rest.is_empty() || rest.starts_with("/problems") || rest.starts_with("/assignments")
+            }
             "/" | "/manage/" => rest == tab || rest == "/manage" && tab != "/",
             tab => rest.starts_with(tab),
         };
         if is_here { " aria-current=page" } else { "" }
+    }
+
+    /// The tabs of the page's assignment, for staff: each with its address and its mark.
+    fn assignment_tabs(&self) -> Vec<(&'static str, String, &'static str)> {
+        let (Ok(visit), Ok(base)) = (self.page.visit(), self.page.assignment_path()) else {
+            return Vec::new();
+        };
+        let tabs = [
+            (Rank::Assistant, "Statement", ""),
+            (Rank::Assistant, "Grades", "/grades"),
+            (Rank::Assistant, "Statistics", "/statistics"),
+            (Rank::Assistant, "Tests", "/tests"),
+            (Rank::Teacher, "Regrade", "/regrade"),
+            (Rank::Teacher, "Settings", "/settings"),
+        ];
+        let rest = self.page.path().strip_prefix(&base).unwrap_or_default();
+        let tab = |(_, name, end): (_, _, &str)| {
+            let is_here = rest.starts_with(end) && rest.is_empty() == end.is_empty();
+            (name, format!("{base}{end}"), if is_here { " aria-current=page" } else { "" })
+        };
+        tabs.into_iter().filter(|(least, ..)| visit.person.rank >= *least).map(tab).collect()
     }
 
     /// What the clock says, and the moment that it counts down to.

@@ -1,5 +1,6 @@
 //! What a form has sent.
 
+use std::fmt::Debug;
 use std::str::FromStr;
 
 use assize_model::Bytes;
@@ -7,6 +8,9 @@ use axum::body::Body;
 use axum::extract::Request;
 use axum::http::{StatusCode, header};
 use futures_util::{Stream, StreamExt, stream};
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
 use tempfile::NamedTempFile;
 use tokio::io::AsyncWriteExt;
 use tokio_util::io::ReaderStream;
@@ -90,6 +94,25 @@ impl Values {
         self.find(name).map(parse).transpose()
     }
 
+    /// One of `all`, which a `select` has offered by their `Debug` names.
+    pub fn choice<T: Debug, const N: usize>(&self, name: &str, all: [(T, &str); N]) -> Result<T> {
+        let found = all.into_iter().find(|(one, _)| format!("{one:?}") == self.text(name));
+        found.map(|(one, _)| one).ok_or(Fault::invalid(name, "choose one"))
+    }
+
+    /// From a [field for a moment](super::field::Form::moment). The browser sends the time on its reader's clock, and
+    /// how many minutes that is ahead of UTC then.
+    pub fn moment(&self, name: &str) -> Result<Option<Timestamp>> {
+        let minutes = self.number::<i16>(&format!("{name}-offset"))?.unwrap_or(0);
+        let moment = |text: &str| {
+            let time =
+                text.parse::<DateTime>().ok().filter(|time| (2000..3000).contains(&time.year()))?;
+            Offset::from_seconds(i32::from(minutes) * 60).ok()?.to_timestamp(time).ok()
+        };
+        let wrong = || Fault::invalid(name, "give a date and a time, as in 2030-05-17 10:00");
+        self.find(name).map(|text| moment(text).ok_or_else(wrong)).transpose()
+    }
+
     /// A query with these values, but for one.
     pub fn with(&self, name: &str, value: impl ToString) -> String {
         let others = self.0.iter().filter(|(other, value)| other != name && !value.is_empty());
@@ -132,7 +155,12 @@ impl Posted {
         Fault::new(StatusCode::BAD_REQUEST, "this page has no such button")
     }
 
-    pub async fn read(app: &Server, caller: Option<&Caller>, request: Request) -> Result<Self> {
+    pub async fn read(
+        app: &Server,
+        caller: Option<&Caller>,
+        takes_packages: bool,
+        request: Request,
+    ) -> Result<Self> {
         let most = caller.map_or(GUEST_BODY, |_| app.settings.body);
         let kind = request.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
         let Some(boundary) = kind.and_then(|kind| multer::parse_boundary(kind).ok()) else {
@@ -141,8 +169,7 @@ impl Posted {
                 ..Self::default()
             });
         };
-        let is_staff = caller.is_some_and(Caller::is_staff);
-        let body = match is_staff {
+        let body = match takes_packages {
             true => {
                 let whole = app.large_body(request.into_body(), app.settings.package).await?;
                 Body::from_stream(paced(ReaderStream::with_capacity(
@@ -167,7 +194,7 @@ impl Posted {
             let (name, file) =
                 (part.name().unwrap_or_default().to_owned(), part.file_name().map(str::to_owned));
             if let Some(file) =
-                file.clone().filter(|file| is_staff && name == PACKAGE && !file.is_empty())
+                file.clone().filter(|file| takes_packages && name == PACKAGE && !file.is_empty())
             {
                 let draft = app.store.blobs.draft()?;
                 let mut sink = tokio::fs::File::from_std(draft.reopen()?);

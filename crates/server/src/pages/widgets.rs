@@ -5,8 +5,8 @@ use std::time::Duration;
 use askama::Template;
 use askama::filters::HtmlSafe;
 use assize_contest::{Contest, Problem};
-use assize_formats::figures::count;
-use assize_model::Verdict;
+use assize_formats::figures::{self, count};
+use assize_model::{Verdict, Visibility};
 use jiff::Timestamp;
 
 /// A value behind any number of references, as a template hands it over.
@@ -24,7 +24,7 @@ macro_rules! plain {
     ($($kind:ty),*) => { $(impl Plain<$kind> for $kind { fn get(&self) -> Self { *self } })* };
 }
 
-plain!(i64, Duration, Timestamp, Verdict, Option<Verdict>);
+plain!(i64, f64, Option<f64>, Visibility, Duration, Timestamp, Verdict, Option<Verdict>);
 
 /// A moment. It is written in UTC, and the browser puts it in its reader's zone.
 #[derive(Template)]
@@ -135,6 +135,26 @@ pub(crate) fn into(contest: &Contest, time: impl Plain<Timestamp>) -> String {
     match contest.start.map(|start| Duration::try_from(time.get().duration_since(start))) {
         Some(Ok(elapsed)) => clock(elapsed),
         _ => "before".to_owned(),
+    }
+}
+
+/// With at most three decimals.
+pub(crate) fn points(points: impl Plain<f64>) -> String {
+    figures::score(points.get())
+}
+
+/// The same, with the most that can be had if there is a most.
+pub(crate) fn out_of(points: impl Plain<f64>, most: impl Plain<Option<f64>>) -> String {
+    figures::out_of(points.get(), most.get())
+}
+
+/// When students are told of a test.
+pub(crate) fn visibility(visibility: impl Plain<Visibility>) -> &'static str {
+    match visibility.get() {
+        Visibility::Visible => "At once",
+        Visibility::AfterDueDate => "Once it has closed",
+        Visibility::AfterPublished => "With the grades",
+        Visibility::Hidden => "Never",
     }
 }
 

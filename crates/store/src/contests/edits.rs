@@ -6,7 +6,7 @@ use assize_protocol::encode;
 
 use super::Basis;
 use crate::sql::{Transaction, id_list};
-use crate::{Error, Note, Result, Role, Signal, Store};
+use crate::{Error, Note, Result, Role, Signal, Store, Venue};
 
 /// A problem's place in a contest.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -78,7 +78,7 @@ impl Store {
             made = tx.edit(id, note.map_or("", |note| note.account), edit).await?.or(made);
         }
         if let Some(note) = note {
-            tx.run(note.insert(Some(id))).await?;
+            tx.run(note.insert(Some(id), None)).await?;
         }
         tx.commit().await.map(|()| made)
     }
@@ -125,7 +125,8 @@ impl Transaction<'_> {
             }
             Edit::Say(said) => return self.say(contest, &said).await.map(Some),
             Edit::Rejudge(submissions, reason) => {
-                return self.open_rejudging(contest, &submissions, &reason).await.map(Some);
+                let venue = Venue::Contest(contest);
+                return self.open_rejudging(venue, &submissions, &reason).await.map(Some);
             }
             Edit::Problems(all) => return self.place(contest, all).await.map(|()| None),
             Edit::RemoveTeam(team) => return self.remove_team(team).await.map(|()| None),

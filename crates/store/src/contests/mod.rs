@@ -3,7 +3,6 @@
 mod basis;
 mod edits;
 mod news;
-mod rejudgings;
 
 use std::collections::HashSet;
 
@@ -13,7 +12,6 @@ use assize_protocol::encode;
 pub use self::basis::Basis;
 pub use self::edits::{Edit, Placement};
 pub use self::news::{Head, Member, News, Placed};
-pub use self::rejudgings::{Rejudged, Rejudging, RejudgingState};
 use crate::sql::{Field, Packed, Value};
 use crate::{Error, Note, Result, Signal, Store};
 
@@ -52,7 +50,7 @@ impl Store {
         for edit in [Edit::Settings(contest.clone())].into_iter().chain(edits) {
             tx.edit(id, note.account, edit).await?;
         }
-        tx.run(note.insert(Some(id))).await?;
+        tx.run(note.insert(Some(id), None)).await?;
         tx.commit().await.map(|()| id)
     }
 
@@ -63,7 +61,7 @@ impl Store {
         tx.run(sql!("DELETE FROM jobs WHERE submission_id IN (SELECT id FROM submissions WHERE contest_id = $1)", id)).await?;
         tx.run(sql!("DELETE FROM submissions WHERE contest_id = $1", id)).await?;
         tx.run(sql!("DELETE FROM contests WHERE id = $1", id)).await?;
-        tx.run(note.insert(Some(id))).await?;
+        tx.run(note.insert(Some(id), None)).await?;
         tx.signals.extend([Signal::Contest(id), Signal::Everything]);
         tx.commit().await
     }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use assize_model::{Diagnostic, Upload};
-use assize_server::Exhibit;
+use assize_server::{Demo, Exhibit};
 use include_dir::{Dir, File};
 use tempfile::TempDir;
 
@@ -14,24 +14,33 @@ use crate::commands::new::EXAMPLES;
 const IN_THE_CONTEST: [&str; 8] =
     ["words", "fence", "herd", "median", "tide", "tiles", "well", "courier"];
 
-pub fn exhibits() -> Result<Vec<Exhibit>, Diagnostic> {
+pub fn exhibits() -> Result<Demo, Diagnostic> {
     let folder = folder()?;
     EXAMPLES.extract(&folder).map_err(fault)?;
-    let mut all = Vec::new();
-    for example in EXAMPLES.dirs() {
-        let (id, mut zip) = (name(example.path()), tempfile::tempfile().map_err(fault)?);
-        assize_formats::pack(&folder.path().join(&id), &mut zip)?;
-        let solutions =
-            if IN_THE_CONTEST.contains(&&*id) { solutions(example) } else { Vec::new() };
-        all.push(Exhibit { id, zip, solutions });
-    }
-    all.sort_by_key(|exhibit| IN_THE_CONTEST.iter().position(|id| *id == exhibit.id));
-    Ok(all)
+    let exhibit = |id: &str, is_played: bool| {
+        let mut zip = tempfile::tempfile().map_err(fault)?;
+        assize_formats::pack(&folder.path().join(id), &mut zip)?;
+        let solutions = if is_played { solutions(id) } else { Vec::new() };
+        Ok::<_, Diagnostic>(Exhibit { id: id.to_owned(), zip, solutions })
+    };
+    let mut ids = Vec::from_iter(EXAMPLES.dirs().map(|example| name(example.path())));
+    ids.sort_by_key(|id| IN_THE_CONTEST.iter().position(|other| other == id));
+    let archive = ids.iter().map(|id| exhibit(id, IN_THE_CONTEST.contains(&&**id)));
+    Ok(Demo {
+        archive: archive.collect::<Result<_, _>>()?,
+        assignments: [exhibit("median", true)?, exhibit("stack", true)?],
+        graders: [exhibit("sum/naive", false)?, exhibit("sum", false)?],
+    })
 }
 
-fn solutions(example: &Dir<'_>) -> Vec<Upload> {
-    let sorts = ["accepted", "wrong_answer", "run_time_error"]
-        .map(|sort| example.get_dir(example.path().join("submissions").join(sort)));
+fn solutions(id: &str) -> Vec<Upload> {
+    let sorts = [
+        "reference",
+        "submissions/accepted",
+        "submissions/wrong_answer",
+        "submissions/run_time_error",
+    ]
+    .map(|sort| EXAMPLES.get_dir(Path::new(id).join(sort)));
     let upload = |file: &File<'_>| Upload {
         files: [(name(file.path()), file.contents().to_vec().into())].into(),
         ..Upload::default()

@@ -63,7 +63,7 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
         runtime.block_on(server.start_demo(demo::exhibits()?))?;
         let fate = if passing.is_some() { " Nothing is kept when it stops." } else { "" };
         terminal::out(format_args!(
-            "This is a demonstration: sign up to compete, or log in as admin to run the contest.{fate}"
+            "This is a demonstration: sign up to compete or to study, or log in as admin to run the contest and the course.{fate}"
         ));
     }
     for (what, listener) in [("Judge0's API is", judge0.as_ref()), ("Assize is", Some(&listener))] {

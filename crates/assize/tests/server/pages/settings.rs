@@ -85,7 +85,7 @@ fn a_contest_takes_only_its_languages() {
     let contest = site.start(&[]).contest("cup", PROBLEMS, "Ants");
     let ants = contest.press("start").team("Ants");
     contest.set(&[("languages", "c")]).is(303);
-    assert!(contest.send(&ants, "A", ADDS).shows(422).contains("allows c, and not python3"));
+    assert!(contest.send(&ants, "A", ADDS).shows(422).contains("nly c may be used here"));
     assert!(!ants.read(&contest.at("/languages")).contains("Python"));
     contest.set(&[("languages", "python3")]).is(303);
     contest.submit(&ants, "A", ADDS);

@@ -2,6 +2,8 @@
 
 use assize_contest::key_of;
 
+use crate::table::Row;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Column {
     Team,
@@ -63,4 +65,12 @@ impl Column {
     pub fn names(self) -> bool {
         matches!(self, Self::Team | Self::Name | Self::FirstName | Self::LastName | Self::Account)
     }
+}
+
+/// How many of a row's cells are headings, if it could be the header.
+pub(super) fn known_headings(row: &Row, place: usize) -> usize {
+    let columns = Vec::from_iter(row.cells.iter().filter_map(|cell| Column::of(cell)));
+    // Further down, one such word among names is more likely a team's.
+    let is_header = columns.len() > 1 || columns.iter().any(|column| column.names()) && place == 0;
+    if is_header { columns.len() } else { 0 }
 }

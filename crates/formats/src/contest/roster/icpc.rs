@@ -7,10 +7,11 @@ use assize_contest::{Group, Organization, Status, Team};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use super::{AccountKind, Draft, RosterAccount, country, given};
+use super::{AccountKind, Draft, RosterAccount, country};
 use crate::Result;
 use crate::contest::as_key;
-use crate::contest::source::Source;
+use crate::source::Source;
+use crate::table::given;
 use crate::yaml::{Scalar, Truth};
 
 const KINDS: [&str; 5] = ["accounts", "organizations", "organisations", "groups", "teams"];

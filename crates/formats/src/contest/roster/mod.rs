@@ -4,17 +4,15 @@ mod columns;
 mod icpc;
 mod merge;
 mod sheet;
-mod table;
 
 use std::collections::HashSet;
 
 use assize_contest::Team;
 use assize_model::Diagnostic;
-use unicode_normalization::UnicodeNormalization;
 
-use super::source::Source;
 use super::unique_key;
 use crate::Result;
+use crate::source::Source;
 
 const MOST_WARNINGS: usize = 20;
 const MOST_ENTRIES: usize = 50_000;
@@ -74,12 +72,7 @@ pub fn read_roster(files: &[(String, Vec<u8>)]) -> Result<Roster> {
 pub(super) fn read(sources: &[Source]) -> Result<Roster> {
     let (mut draft, mut files, mut sheets) = (Draft::default(), icpc::Files::default(), Vec::new());
     for source in sources {
-        if source.is_guessed {
-            draft.warn(|| {
-                let remedy = "if names look wrong, save it as CSV UTF-8 and import it again";
-                source.fault("this is not UTF-8, and was read as Windows-1252", remedy)
-            });
-        }
+        source.guess().into_iter().for_each(|warning| draft.warn(|| warning));
         if !files.take(source)? {
             sheets.push(source);
         }
@@ -169,20 +162,6 @@ fn check_room(count: usize) -> std::result::Result<(), Refusal> {
         true => Ok(()),
         false => Err((format!("there are more than {MOST_ENTRIES} entries"), "split the roster")),
     }
-}
-
-/// One line of text, without the odd spaces and unseen marks that come along with pasting. Accents
-/// are composed, or one name typed on two systems could be two.
-fn tidy(text: &str) -> String {
-    let is_unseen = |c| matches!(c, '\u{200b}' | '\u{feff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let text: String = text.replace(is_unseen, "").nfc().collect();
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
-/// The same, unless nothing is left.
-fn given(text: &str) -> Option<String> {
-    Some(tidy(text)).filter(|text| !text.is_empty())
 }
 
 fn country(text: &str) -> Option<String> {

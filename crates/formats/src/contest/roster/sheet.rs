@@ -4,19 +4,19 @@ use std::collections::{HashMap, HashSet};
 
 use assize_contest::{Group, Organization, Status, Team, key_of};
 
-use super::columns::Column;
-use super::table::{Row, Table};
-use super::{AccountKind, Draft, RosterAccount, country, given, tidy};
+use super::columns::{Column, known_headings};
+use super::{AccountKind, Draft, RosterAccount, country};
 use crate::Result;
-use crate::contest::source::Source;
 use crate::contest::{as_key, unique_key};
+use crate::source::Source;
+use crate::table::{Row, Table, given, tidy};
 use crate::yaml::{Scalar, Truth};
 
 const ADD_HEADER: &str =
     "name the columns in the first row, as in team,organization,site,account,password";
 
 pub(super) fn read(source: &Source, draft: &mut Draft) -> Result<()> {
-    let table = Table::read(source)?;
+    let table = Table::read(source, known_headings)?;
     let mut sheet = Sheet {
         source,
         columns: columns(source, &table, draft)?,

@@ -2,25 +2,41 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use askama::Template;
 use assize_contest::{
     Cell, Group, Medal, Problem, Row, Scoring, Standings, Status, Team, Total, View,
 };
 use assize_formats::figures;
-use tokio::sync::Mutex;
 
 use crate::contests::{Attendance, Moment};
 use crate::fault::Result;
+use crate::lock;
 use crate::pages::{Page, widgets};
 
 /// How many teams a page has.
 pub(crate) const PAGE: usize = 200;
 
-/// A contest's boards as they are now.
+/// With this many submissions, a board takes long enough to render that a page does not wait for the next.
+const LARGE: usize = 10_000;
+/// It shows one that is up to this old, and its stream brings the rest.
+const OLDEST: Duration = Duration::from_secs(1);
+
+/// A contest's latest boards.
 #[derive(Debug, Default)]
-pub(crate) struct Boards(Mutex<(Moment, HashMap<Key, Arc<Board>>)>);
+pub(crate) struct Boards {
+    kept: Mutex<HashMap<Key, Kept>>,
+    rendering: tokio::sync::Mutex<()>,
+}
+
+#[derive(Debug)]
+struct Kept {
+    board: Arc<Board>,
+    moment: Moment,
+    since: Instant,
+}
 
 /// Whether a board is the jury's, and its group.
 type Key = (bool, Option<String>);
@@ -31,8 +47,17 @@ pub(crate) struct Board {
     pub foot: String,
     pub lines: Vec<Line>,
     pub groups: Vec<Group>,
-    /// One for each page.
-    hashes: Vec<String>,
+    pages: Vec<Part>,
+}
+
+/// What its watchers need of one page of a board.
+#[derive(Debug, Default)]
+struct Part {
+    hash: String,
+    /// Its lines' hashes, by team.
+    lines: Arc<HashMap<i64, u64>>,
+    /// The ways to it in JSON, by the hash of the page that each starts from. Most watchers have the same.
+    changes: Mutex<HashMap<Option<String>, Arc<str>>>,
 }
 
 /// A row. Its rank is kept apart, as that changes far more often than the rest.
@@ -104,28 +129,28 @@ impl Board {
             Head { problems: view.problems(), is_icpc }.to_string(),
             Foot { totals: &standings.totals, is_icpc }.to_string(),
         );
-        let page_hash = |lines: &[Line]| {
-            format!(
-                "{:x}",
-                hash((
-                    &head,
-                    &foot,
-                    Vec::from_iter(
-                        lines.iter().map(|line| (line.team, &line.rank, line.medal, line.hash))
-                    )
-                ))
-            )
+        let part = |lines: &[Line]| {
+            let all = Vec::from_iter(
+                lines.iter().map(|line| (line.team, &line.rank, line.medal, line.hash)),
+            );
+            Part {
+                hash: format!("{:x}", hash((&head, &foot, all))),
+                lines: Arc::new(lines.iter().map(|line| (line.team, line.hash)).collect()),
+                ..Part::default()
+            }
         };
-        let hashes = lines.chunks(PAGE).map(page_hash).collect();
-        Self { head, foot, lines, groups: view.groups().into_iter().cloned().collect(), hashes }
+        // The last stands for every page that has no lines.
+        let pages = lines.chunks(PAGE).chain([&[][..]]).map(part).collect();
+        Self { head, foot, lines, groups: view.groups().into_iter().cloned().collect(), pages }
+    }
+
+    fn part(&self, index: usize) -> &Part {
+        &self.pages[index.min(self.pages.len() - 1)]
     }
 
     /// The lines of the page at this index, and their hash.
     pub fn page(&self, index: usize) -> (&[Line], &str) {
-        (
-            self.lines.chunks(PAGE).nth(index).unwrap_or_default(),
-            self.hashes.get(index).map_or("empty", String::as_str),
-        )
+        (self.lines.chunks(PAGE).nth(index).unwrap_or_default(), &self.part(index).hash)
     }
 }
 
@@ -144,25 +169,50 @@ impl Cells<'_> {
 impl Attendance {
     /// The jury's if they are the jury and `is_public` is not set. A group that it does not know has no rows.
     pub(crate) async fn board(&self, group: Option<&str>, is_public: bool) -> Arc<Board> {
-        let is_jury = self.is_jury() && !is_public;
-        let view = if is_jury { self.view() } else { self.public_view() };
-        let (moment, mut kept) = (self.moment(), self.desk.boards.0.lock().await);
-        if kept.0 < moment {
-            *kept = (moment, HashMap::new());
+        let (mut key, moment) = (self.key(group, is_public), self.moment());
+        let view = if key.0 { self.view() } else { self.public_view() };
+        let Boards { kept, rendering } = &self.desk.boards;
+        let current = |key: &Key| {
+            lock(kept).get(key).filter(|old| old.moment >= moment).map(|old| Arc::clone(&old.board))
+        };
+        if let Some(board) = current(&key) {
+            return board;
         }
-        let mut key = (is_jury, group.map(str::to_owned));
+        let _turn = rendering.lock().await;
         // Anybody can make up groups, so all that are unknown share one board.
-        if !kept.1.contains_key(&key) && view.groups().iter().all(|one| Some(&*one.key) != group) {
-            key.1 = group.map(|_| String::new());
+        if group.is_some()
+            && current(&key).is_none()
+            && view.groups().iter().all(|one| Some(&*one.key) != group)
+        {
+            key.1 = Some(String::new());
         }
-        if let Some(board) = kept.1.get(&key) {
-            return Arc::clone(board);
+        if let Some(board) = current(&key) {
+            return board;
         }
-        let board = Arc::new(Board::new(&view, &view.standings(group)));
-        if kept.0 == moment {
-            kept.1.insert(key, Arc::clone(&board));
-        }
+        let board = Arc::new(crate::aside(|| Board::new(&view, &view.standings(group))).await);
+        lock(kept).insert(key, Kept { board: Arc::clone(&board), moment, since: Instant::now() });
         board
+    }
+
+    /// The same for a page, whose stream will bring it up to date.
+    pub(super) async fn recent_board(&self, group: Option<&str>, is_public: bool) -> Arc<Board> {
+        let is_large = self.snapshot.record.submissions.len() >= LARGE;
+        let will_do = |old: &&Kept| {
+            is_large && old.moment.1 == self.moment().1 && old.since.elapsed() < OLDEST
+        };
+        let key = self.key(group, is_public);
+        let recent = lock(&self.desk.boards.kept)
+            .get(&key)
+            .filter(will_do)
+            .map(|old| Arc::clone(&old.board));
+        match recent {
+            Some(board) => board,
+            None => self.board(group, is_public).await,
+        }
+    }
+
+    fn key(&self, group: Option<&str>, is_public: bool) -> Key {
+        (self.is_jury() && !is_public, group.map(str::to_owned))
     }
 }
 
@@ -173,7 +223,7 @@ pub(crate) struct Watcher {
     index: usize,
     /// That page's hash, and those of its lines by team as far as they are known.
     known: String,
-    lines: HashMap<i64, u64>,
+    lines: Option<Arc<HashMap<i64, u64>>>,
 }
 
 impl Watcher {
@@ -186,29 +236,32 @@ impl Watcher {
             is_public: query.has("public"),
             index,
             known: resumed.unwrap_or(known).to_owned(),
-            lines: HashMap::new(),
+            lines: None,
         }))
     }
 
     /// If the page has changed, its new hash, and its head, lines and foot in JSON. A line has its cells only if those have.
-    pub async fn change(&mut self, attendance: &Attendance) -> Option<(String, String)> {
+    pub async fn change(&mut self, attendance: &Attendance) -> Option<(String, Arc<str>)> {
         let board = attendance.board(self.group.as_deref(), self.is_public).await;
-        let (lines, hash) = board.page(self.index);
-        let change = (hash != self.known).then(|| {
-            let cells = |line: &Line| self.lines.get(&line.team) != Some(&line.hash);
-            let lines = Vec::from_iter(lines.iter().map(|line| {
-                (line.team, &line.rank, line.medal, cells(line).then_some(&line.cells))
-            }));
-            (
-                hash.to_owned(),
-                serde_json::to_string(&(&board.head, lines, &board.foot)).unwrap_or_default(),
-            )
-        });
-        if change.is_some() || self.lines.is_empty() {
-            (self.known, self.lines) =
-                (hash.to_owned(), lines.iter().map(|line| (line.team, line.hash)).collect());
-        }
-        change
+        let (lines, part) = (board.page(self.index).0, board.part(self.index));
+        let (known, old) = (
+            std::mem::replace(&mut self.known, part.hash.clone()),
+            self.lines.replace(Arc::clone(&part.lines)),
+        );
+        let json = || {
+            let is_new =
+                |line: &Line| old.as_ref().and_then(|old| old.get(&line.team)) != Some(&line.hash);
+            let lines = lines.iter().map(|line| {
+                (line.team, &line.rank, line.medal, is_new(line).then_some(&line.cells))
+            });
+            serde_json::to_string(&(&board.head, Vec::from_iter(lines), &board.foot))
+                .unwrap_or_default()
+                .into()
+        };
+        (known != part.hash).then(|| {
+            let start = old.is_some().then_some(known);
+            (part.hash.clone(), Arc::clone(lock(&part.changes).entry(start).or_insert_with(json)))
+        })
     }
 }
 

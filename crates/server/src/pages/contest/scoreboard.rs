@@ -22,7 +22,7 @@ struct Scoreboard<'a> {
 
 pub async fn show(page: &Page) -> Result<Response> {
     let (attendance, index) = (page.contest()?, board::index(page)?);
-    let board = attendance.board(page.query.find("group"), page.query.has("public")).await;
+    let board = attendance.recent_board(page.query.find("group"), page.query.has("public")).await;
     let (lines, hash) = board.page(index);
     // The stream keeps the table up to date.
     let lines = if page.is_refresh() { &[] } else { lines };

@@ -38,7 +38,7 @@ async fn obstacles(page: &Page, attendance: &Attendance) -> Result<Vec<String>> 
     if page
         .app
         .store
-        .rejudgings(attendance.desk.id)
+        .rejudgings(attendance.venue())
         .await?
         .iter()
         .any(|one| one.state == RejudgingState::Open)

@@ -7,6 +7,5 @@ pub(super) mod problems;
 pub(super) mod rejudgings;
 pub(super) mod reveal;
 pub(super) mod settings;
-pub(super) mod slips;
 pub(super) mod team;
 pub(super) mod teams;

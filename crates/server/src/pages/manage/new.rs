@@ -6,9 +6,9 @@ use assize_formats::figures::count;
 use assize_store::{Edit, Note};
 use axum::response::Response;
 
-use super::slips;
 use crate::fault::{Fault, Result};
 use crate::pages::Page;
+use crate::pages::slips;
 
 #[derive(Template)]
 #[template(path = "manage/new.html")]

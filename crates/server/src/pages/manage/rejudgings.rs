@@ -36,7 +36,7 @@ struct Preview<'a> {
 }
 
 pub async fn list(page: &Page) -> Result<Response> {
-    let all = page.app.store.rejudgings(page.contest()?.desk.id).await?;
+    let all = page.app.store.rejudgings(page.contest()?.venue()).await?;
     page.show("Rejudgings", &List { page, is_any_running: all.iter().any(is_running), all })
 }
 
@@ -53,7 +53,7 @@ pub async fn start(page: &Page, submissions: Vec<i64>, reason: &str) -> Result<R
 }
 
 async fn rejudging(page: &Page) -> Result<Rejudging> {
-    let (id, all) = (page.id()?, page.app.store.rejudgings(page.contest()?.desk.id).await?);
+    let (id, all) = (page.id()?, page.app.store.rejudgings(page.contest()?.venue()).await?);
     all.into_iter().find(|one| one.id == id).ok_or(Fault::missing("rejudging"))
 }
 

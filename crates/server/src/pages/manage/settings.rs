@@ -6,15 +6,12 @@ use askama::Template;
 use assize_contest::{Contest, Medals, Phase, Scoring};
 use assize_store::{Edit, Note};
 use axum::response::Response;
-use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::tz::Offset;
 
 use crate::contests::Attendance;
 use crate::fault::{Fault, Result};
 use crate::pages::field::{Options, options};
 use crate::pages::posted::Values;
-use crate::pages::{Page, widgets};
+use crate::pages::{Page, languages, widgets};
 
 const LONGEST: Duration = Duration::from_hours(24 * 366 * 10);
 const SCORINGS: [(Scoring, &str); 3] = [
@@ -38,12 +35,8 @@ struct Settings<'a> {
 }
 
 pub async fn show(page: &Page) -> Result<Response> {
-    let (contest, offered) = (page.contest()?.contest(), page.app.offered_languages().await?);
-    // One that no worker has just now must not be lost by saving.
-    let absent =
-        contest.languages.iter().filter(|id| !offered.contains_key(*id)).map(|id| (id, id));
-    let languages =
-        options(offered.values().map(|language| (&language.id, &language.name)).chain(absent));
+    let contest = page.contest()?.contest();
+    let languages = languages::choices(page, &contest.languages).await?;
     let scorings = options(SCORINGS.map(|(scoring, words)| (format!("{scoring:?}"), words)));
     page.show("Settings", &Settings { page, contest, scorings, languages })
 }
@@ -52,12 +45,7 @@ pub async fn act(page: &Page) -> Result<Response> {
     let (attendance, posted) = (page.contest()?, &page.posted);
     let old = attendance.contest();
     if posted.action() == "delete" {
-        if posted.find("key") != Some(&old.key) {
-            return Err(Fault::invalid(
-                "key",
-                format_args!("type {} to delete this contest", old.key),
-            ));
-        }
+        page.check_is_meant(&old.key)?;
         let deed = format!("Deleted the contest {}", old.key);
         page.app
             .store
@@ -114,15 +102,14 @@ fn read(posted: &Values, old: &Contest) -> Result<Contest> {
     if duration.is_zero() {
         return Err(Fault::invalid("duration", "the contest has to last for some time"));
     }
-    let scoring =
-        SCORINGS.iter().find(|(scoring, _)| format!("{scoring:?}") == posted.text("scoring"));
     Ok(Contest {
         name: posted.required("name")?,
-        start: start(posted)?
+        start: posted
+            .moment("start")?
             .map(|new| old.start.filter(|old| old.as_second() == new.as_second()).unwrap_or(new)),
         duration,
         freeze: length("freeze", old.freeze)?,
-        scoring: scoring.ok_or(Fault::invalid("scoring", "choose one"))?.0,
+        scoring: posted.choice("scoring", SCORINGS)?,
         penalty: Duration::from_mins(1) * count("penalty")?,
         medals: Medals { gold: count("gold")?, silver: count("silver")?, bronze: count("bronze")? },
         is_public: posted.has("public"),
@@ -130,18 +117,6 @@ fn read(posted: &Values, old: &Contest) -> Result<Contest> {
         languages: posted.all("languages").map(str::to_owned).collect(),
         ..old.clone()
     })
-}
-
-/// The browser sends the time on its reader's clock, and how many minutes that is ahead of UTC then.
-fn start(posted: &Values) -> Result<Option<Timestamp>> {
-    let offset = Offset::from_seconds(i32::from(posted.number::<i16>("offset")?.unwrap_or(0)) * 60);
-    let moment = |text: &str| {
-        let time =
-            text.parse::<DateTime>().ok().filter(|time| (2000..3000).contains(&time.year()))?;
-        offset.as_ref().ok()?.to_timestamp(time).ok()
-    };
-    let wrong = || Fault::invalid("start", "give a date and a time, as in 2030-05-17 10:00");
-    posted.find("start").map(|text| moment(text).ok_or_else(wrong)).transpose()
 }
 
 /// From `h`, `h:mm` or `h:mm:ss`. Nothing is zero.

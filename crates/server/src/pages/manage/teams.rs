@@ -7,11 +7,11 @@ use assize_formats::figures::count;
 use assize_store::{Edit, Member, Role};
 use axum::response::Response;
 
-use super::slips;
 use crate::contests::{Attendance, Due, Enrolment, Slip};
 use crate::fault::{Fault, Result};
 use crate::pages::Page;
 use crate::pages::field::{Options, options};
+use crate::pages::slips;
 
 #[derive(Template)]
 #[template(path = "manage/teams.html")]
@@ -103,7 +103,7 @@ pub(super) async fn renew_passwords(
     let (view, mut enrolment) = (page.contest()?.view(), Enrolment::default());
     let due = |member: &Member| {
         let slip = Slip {
-            team: view.team(member.team_id)?.name.clone(),
+            holder: view.team(member.team_id)?.name.clone(),
             account: member.name.clone(),
             password: String::new(),
         };

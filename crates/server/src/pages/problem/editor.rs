@@ -14,7 +14,7 @@ const USUAL_LANGUAGE: &str = "cpp";
 
 #[derive(Template)]
 #[template(path = "problem/editor.html")]
-pub(super) struct Editor<'a> {
+pub(crate) struct Editor<'a> {
     page: &'a Page,
     target: &'a Target,
     languages: Options,
@@ -66,7 +66,8 @@ impl<'a> Editor<'a> {
 
     fn has_samples(&self) -> bool {
         let definition = &self.target.problem.definition;
-        definition.execution != Execution::SubmitAnswer
+        self.target.offers_samples
+            && definition.execution != Execution::SubmitAnswer
             && !Viewer::PARTICIPANT.tests(definition).is_empty()
     }
 }
@@ -76,7 +77,7 @@ fn starter(page: &Page, target: &Target, language: &str) -> Option<assize_judge:
 }
 
 /// The files that were chosen, or else what was typed.
-pub(super) fn upload(page: &Page, target: &Target) -> Result<Upload> {
+pub(crate) fn upload(page: &Page, target: &Target) -> Result<Upload> {
     let posted = &page.posted;
     let language = posted.find("language").and_then(|id| page.app.languages.get(id));
     let files = match &posted.files[..] {
@@ -113,8 +114,13 @@ pub(super) fn upload(page: &Page, target: &Target) -> Result<Upload> {
     submissions::upload(files, language, posted.line("entry")?).map_err(|fault| locate(page, fault))
 }
 
+/// A form that is sent twice counts once. One that is gone back to and changed counts again.
+pub(crate) fn client_key(page: &Page, upload: &Upload) -> String {
+    page.fingerprint((page.posted.text("nonce"), page.path(), upload))
+}
+
 /// Puts a refusal beside the field that it is about, and in this form's words.
-pub(super) fn locate(page: &Page, fault: Fault) -> Fault {
+pub(crate) fn locate(page: &Page, fault: Fault) -> Fault {
     let Some(field) = fault.field.as_deref() else { return fault };
     let reason = fault
         .reason()

@@ -1,8 +1,9 @@
-//! A problem as the jury sees it: its limits, what is odd about it, and its jury's submissions by its tests.
+//! A problem as staff see it: its limits, what is odd about it, and its jury's submissions by its tests.
 
 use std::sync::Arc;
 
 use askama::Template;
+use assize_course::Rank;
 use assize_formats::{figures, grid};
 use assize_model::{Bytes, Diagnostic, Verification};
 use assize_statement::Statement;
@@ -11,6 +12,7 @@ use axum::body::Body;
 use axum::response::Response;
 use tokio_util::io::ReaderStream;
 
+use crate::courses::Visit;
 use crate::fault::{Fault, Result};
 use crate::pages::page::download;
 use crate::pages::{Page, widgets};
@@ -32,7 +34,19 @@ struct Manage<'a> {
 }
 
 async fn problem(page: &Page) -> Result<Problem> {
-    page.app.problem(page.caller.as_ref(), page.params.text("problem")).await
+    if page.visit.is_none() {
+        return page.app.problem(page.caller.as_ref(), page.params.text("problem")).await;
+    }
+    page.app
+        .store
+        .course_problem(page.assignment()?.problem)
+        .await?
+        .ok_or(Fault::missing("problem"))
+}
+
+/// What its readers call it. A course's own id for it is random.
+fn name<'a>(page: &'a Page, problem: &'a Problem) -> &'a str {
+    page.assignment().map_or(&problem.slug, |assignment| &assignment.key)
 }
 
 pub async fn show(page: &Page) -> Result<Response> {
@@ -45,7 +59,7 @@ pub async fn show(page: &Page) -> Result<Response> {
     if page.query.has("download") {
         let zip =
             Body::from_stream(ReaderStream::new(app.store.blobs.stream(latest.package).await?));
-        return Ok(download(&format!("{}.zip", problem.slug), "application/zip", zip));
+        return Ok(download(&format!("{}.zip", name(page, &problem)), "application/zip", zip));
     }
     let current = match problem.version_id {
         Some(_) => app
@@ -66,7 +80,8 @@ pub async fn show(page: &Page) -> Result<Response> {
 
 pub async fn act(page: &Page) -> Result<Response> {
     let (Page { app, posted, .. }, problem) = (page, problem(page).await?);
-    let slug = &problem.slug;
+    page.visit.iter().try_for_each(|visit| visit.check_rank(Rank::Teacher))?;
+    let slug = name(page, &problem);
     match posted.action() {
         "settings" => change(page, &problem).await,
         "verify" => {
@@ -82,11 +97,14 @@ pub async fn act(page: &Page) -> Result<Response> {
                     "this has several problems: choose a zip of one",
                 ));
             };
-            let version = draft.add(&app.store, slug, None).await?;
+            let version = draft.add(&app.store, &problem.slug, None).await?;
             app.verify_once_ready(version.id);
-            page.noted(&format!("Uploaded version {} of {slug}. Earlier submissions keep their verdicts until they are rejudged", version.number)).await
+            let (number, again) =
+                (version.number, if page.visit.is_some() { "regraded" } else { "rejudged" });
+            let rest = format!("Earlier submissions keep their results until they are {again}");
+            page.noted(&format!("Uploaded version {number} of {slug}. {rest}")).await
         }
-        "delete" => {
+        "delete" if page.visit.is_none() => {
             app.store.delete_problem(problem.id).await?;
             page.note(&format!("Deleted the problem {slug}")).await?;
             page.go("/problems", &format!("Deleted {slug}."))
@@ -107,7 +125,8 @@ async fn change(page: &Page, problem: &Problem) -> Result<Response> {
         time.filter(|&time| time != old.time_limit),
         memory.transpose()?.filter(|&memory| memory != old.definition.limits.memory),
     );
-    let (is_open, shows_verdict) = (posted.has("open"), posted.has("verdict"));
+    let [is_open, shows_verdict] =
+        ["open", "verdict"].map(|name| page.visit.is_none() && posted.has(name));
     page.app
         .store
         .change_problem(problem.id, [Some(is_open), Some(shows_verdict)], time, memory)
@@ -128,11 +147,17 @@ async fn change(page: &Page, problem: &Problem) -> Result<Response> {
     ];
     match Vec::from_iter(changes.into_iter().flatten()).join(", ") {
         changes if changes.is_empty() => page.done("Nothing has changed."),
-        changes => page.noted(&format!("Changed the problem {}: {changes}", problem.slug)).await,
+        changes => {
+            page.noted(&format!("Changed the problem {}: {changes}", name(page, problem))).await
+        }
     }
 }
 
 impl Manage<'_> {
+    fn may_change(&self) -> bool {
+        self.page.visit.as_ref().is_none_or(Visit::is_teacher)
+    }
+
     fn is_preparing(&self) -> bool {
         self.latest.prepared.is_none() && self.latest.fault.is_none()
     }

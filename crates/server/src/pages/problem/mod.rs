@@ -1,17 +1,16 @@
 //! A problem's statement and its editor, in a contest or in the archive.
 
-mod editor;
+pub(super) mod article;
+pub(super) mod editor;
 pub(super) mod manage;
-mod trial;
-
-use std::sync::Arc;
+pub(super) mod trial;
 
 use askama::Template;
-use assize_model::{Definition, Execution, Seconds};
-use assize_statement::{Sample, Statement, Text, Turn};
+use assize_model::{Definition, Execution};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 
+use self::article::Article;
 use self::editor::Editor;
 use self::trial::Trial;
 use super::page::download;
@@ -27,11 +26,7 @@ const FIGURE_POLICY: &str =
 #[template(path = "problem/statement.html")]
 struct Shown<'a> {
     page: &'a Page,
-    target: &'a Target,
-    slug: &'a str,
-    /// Its place in the page's contest.
-    placed: Option<&'a assize_contest::Problem>,
-    statement: Arc<Statement>,
+    article: Article<'a>,
     /// Or why there is none.
     editor: std::result::Result<Editor<'a>, String>,
 }
@@ -40,6 +35,7 @@ async fn target(page: &Page) -> Result<Target> {
     let name = page.params.text("problem");
     match &page.attendance {
         Some(attendance) => page.app.contest_target(attendance, name).await,
+        None if page.visit.is_some() => page.app.assignment_target(page.assignment()?).await,
         None => {
             archive::check_may_read(page).await?;
             page.app.target(page.caller.as_ref(), name).await
@@ -65,14 +61,10 @@ async fn show_with(page: &Page, target: &Target, trial: Option<Trial>) -> Result
         _ => Ok(Editor::new(page, target, trial).await?),
     };
     let slug = placed.map_or(page.params.text("problem"), |placed| &placed.key);
-    let shown = Shown {
-        page,
-        target,
-        slug,
-        placed,
-        statement: page.app.statement(&target.version).await?,
-        editor,
-    };
+    let mut article = Article::of(page, target).await?;
+    (article.placed, article.manage) =
+        (placed, page.is_staff().then(|| format!("/problems/{slug}/manage")));
+    let shown = Shown { page, article, editor };
     page.show(
         &placed.map_or(target.version.name.clone(), |placed| {
             format!("{}: {}", placed.label, placed.name)
@@ -89,10 +81,7 @@ pub(super) async fn act(page: &Page) -> Result<Response> {
         let trial = Trial::run(page, &target, upload).await?;
         return show_with(page, &target, Some(trial)).await;
     }
-    // A form that is sent twice counts once. One that is gone back to and changed counts again.
-    let key =
-        blake3::hash(&assize_protocol::encode(&(page.posted.text("nonce"), page.path(), &upload)))
-            .to_string();
+    let key = editor::client_key(page, &upload);
     let new = caller.practice(page.params.text("problem"), &upload, Some(&key));
     let new = page.attendance.as_ref().map_or(new, |attendance| attendance.enter(new));
     let id = page
@@ -134,24 +123,4 @@ pub(super) fn traits(definition: &Definition) -> Vec<&'static str> {
         .into_iter()
         .flatten()
         .collect()
-}
-
-impl Shown<'_> {
-    /// In the language that was asked for, or else in the first.
-    fn text(&self) -> Option<&Text> {
-        let all = &self.statement.texts;
-        all.iter().find(|text| text.language == self.page.query.text("language")).or(all.first())
-    }
-
-    fn pdf(&self) -> Option<&String> {
-        self.text()?.pdf.as_ref()
-    }
-
-    fn files(&self) -> String {
-        format!("{}/files/", self.page.path())
-    }
-
-    fn time_limit(&self) -> Seconds {
-        Seconds(self.target.problem.time_limit)
-    }
 }

@@ -23,7 +23,7 @@ const MOST_SHOWN: usize = 16 << 10;
 
 #[derive(Template)]
 #[template(path = "problem/trial.html")]
-pub(super) struct Trial {
+pub(crate) struct Trial {
     compile_output: String,
     /// Unless it did not build.
     runs: Option<Vec<Tried>>,
@@ -37,7 +37,7 @@ struct Tried {
 }
 
 /// Whether a bare run is like a run on a test.
-pub(super) fn takes_input(target: &Target) -> bool {
+pub(crate) fn takes_input(target: &Target) -> bool {
     let definition = &target.problem.definition;
     definition.execution == Execution::Batch
         && definition.files == NamedFiles::default()
@@ -53,7 +53,7 @@ impl Trial {
     pub async fn run(page: &Page, target: &Target, upload: Upload) -> Result<Self> {
         let (Page { app, posted, .. }, caller) = (page, page.caller()?);
         let is_own = match posted.action() {
-            "samples" => false,
+            "samples" if target.offers_samples => false,
             "input" if takes_input(target) => true,
             _ => return Err(posted.unknown_action()),
         };
@@ -78,9 +78,10 @@ impl Trial {
         );
         let report = run.report.ok_or(busy)?.map_err(Fault::conflict)?;
 
+        let viewer = if page.visit.is_some() { Viewer::PARTICIPANT } else { caller.viewer() };
         let (tests, mut diffs) = (
             Viewer::PARTICIPANT.tests(&target.problem.definition),
-            Diffs::new(app, target, caller),
+            Diffs::new(app, target, viewer),
         );
         let (is_built, mut runs) = (report.runs.is_some(), Vec::new());
         for (place, ran) in report.runs.into_iter().flatten().enumerate() {

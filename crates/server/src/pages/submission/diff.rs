@@ -1,13 +1,12 @@
 //! What a submission wrote on a test, beside what was expected.
 
 use askama::Template;
-use assize_model::{Check, Execution, FileId, Test, Verdict, decode_text, excerpt};
+use assize_model::{Check, Execution, FileId, Test, Verdict, Viewer, decode_text, excerpt};
 use assize_protocol::Prepared;
 use tokio::io::AsyncReadExt;
 
 use crate::Server;
 use crate::fault::{Fault, Result};
-use crate::net::Caller;
 use crate::submissions::Target;
 
 /// As much as a judgement keeps of an output.
@@ -35,8 +34,8 @@ pub(crate) struct Diffs<'a> {
 }
 
 impl<'a> Diffs<'a> {
-    pub fn new(app: &'a Server, target: &'a Target, caller: &Caller) -> Self {
-        Self { app, target, is_staff: caller.is_staff(), prepared: None, count: 0 }
+    pub fn new(app: &'a Server, target: &'a Target, viewer: Viewer) -> Self {
+        Self { app, target, is_staff: viewer == Viewer::STAFF, prepared: None, count: 0 }
     }
 
     /// For a test that the reader may see. Only a batch problem's input and output are theirs to compare.

@@ -3,23 +3,21 @@
 pub(super) mod diff;
 pub(super) mod jury;
 pub(super) mod list;
-mod results;
+pub(super) mod results;
+pub(super) mod sources;
 
 use askama::Template;
 use assize_formats::figures;
-use assize_model::{Verdict, decode_text};
+use assize_model::Verdict;
 use assize_store::Submission;
 use axum::response::{IntoResponse, Redirect, Response};
 
 use self::jury::Panel;
 use self::results::Results;
+use self::sources::Sources;
 use super::contest::Entry;
-use super::page::download;
 use super::{Page, live, widgets};
 use crate::fault::{Fault, Result};
-
-/// Of one submission, all files together. Highlighting takes about a second for this much.
-const MOST_HIGHLIGHTED: usize = 128 << 10;
 
 #[derive(Template)]
 #[template(path = "submission/submission.html")]
@@ -33,8 +31,7 @@ struct Shown<'a> {
     /// What its stream says as long as this page is up to date.
     stamp: String,
     results: Results,
-    /// Each file's name, and its lines as HTML if it is text and not too long.
-    sources: Vec<(String, Option<Vec<String>>)>,
+    sources: Sources,
     panel: Option<Panel<'a>>,
 }
 
@@ -62,7 +59,7 @@ pub(super) async fn show(page: &Page) -> Result<Response> {
         );
     }
     let (stamp, (verdict, score)) =
-        (live::progress(&page.app, caller, &row).await?, caller.result(&row));
+        (live::progress(&page.app, caller.viewer(), &row).await?, caller.result(&row));
     let shown = Shown {
         page,
         row: &row,
@@ -73,38 +70,15 @@ pub(super) async fn show(page: &Page) -> Result<Response> {
         verdict: verdict.and_then(|verdict| verdict.parse().ok()),
         score,
         stamp,
-        results: Results::of(page, &row).await?,
-        sources: if page.is_refresh() { Vec::new() } else { sources(page, row.id).await? },
+        results: Results::of(page, &row, caller.viewer()).await?,
+        sources: Sources::of(page, "", row.id).await?,
         panel: Panel::of(page, &row).await?,
     };
     page.show(&format!("Submission {}", row.id), &shown)
 }
 
-async fn sources(page: &Page, id: i64) -> Result<Vec<(String, Option<Vec<String>>)>> {
-    let (files, mut room) =
-        (page.app.store.upload(id).await?.unwrap_or_default().files, MOST_HIGHLIGHTED);
-    let highlight = move |(name, contents): (String, serde_bytes::ByteBuf)| {
-        let text = decode_text(&contents);
-        let rest = room.checked_sub(text.len()).filter(|_| !text.contains(&0));
-        room = rest.unwrap_or(room);
-        let lines =
-            rest.map(|_| assize_statement::highlight(&String::from_utf8_lossy(&text), &name));
-        (name, lines)
-    };
-    Ok(tokio::task::spawn_blocking(move || files.into_iter().map(highlight).collect()).await?)
-}
-
-/// One of its files, by its place among them.
 pub(super) async fn file(page: &Page) -> Result<Response> {
-    let files = page.app.store.upload(submission(page).await?.id).await?.unwrap_or_default().files;
-    let place = page.params.text("file").parse().ok();
-    let (name, contents) =
-        place.and_then(|place| files.into_iter().nth(place)).ok_or(Fault::missing("file"))?;
-    Ok(download(
-        name.rsplit('/').next().unwrap_or_default(),
-        "application/octet-stream",
-        contents.into_vec(),
-    ))
+    sources::file(page, submission(page).await?.id).await
 }
 
 /// What people call the language with this id.

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use assize_formats::figures;
-use assize_model::{GroupResult, TestResult, Verdict};
+use assize_model::{GroupResult, TestResult, Verdict, Viewer};
 use assize_store::Submission;
 
 use super::diff::{Diff, Diffs};
@@ -11,7 +11,7 @@ use crate::pages::{Page, widgets};
 
 #[derive(Template, Default)]
 #[template(path = "submission/results.html")]
-pub(super) struct Results {
+pub(crate) struct Results {
     pub is_scored: bool,
     pub max_score: Option<f64>,
     is_running: bool,
@@ -33,10 +33,10 @@ struct Line {
 
 impl Results {
     /// The current judgement's, or else those of the judging that is going on.
-    pub async fn of(page: &Page, row: &Submission) -> Result<Self> {
-        let (app, caller) = (&page.app, page.caller()?);
+    pub async fn of(page: &Page, row: &Submission, viewer: Viewer) -> Result<Self> {
+        let app = &page.app;
         let target = app.target_at(row.next_version_id.or(row.version_id), Vec::new()).await?;
-        let (definition, viewer) = (&target.problem.definition, caller.viewer());
+        let definition = &target.problem.definition;
         let (is_scored, max_score, is_running) =
             (definition.scored, definition.root.rule.max_score, row.next_version_id.is_some());
         let mut results = Self { is_scored, max_score, is_running, ..Self::default() };
@@ -54,13 +54,13 @@ impl Results {
                     .map(|whole| whole.groups.clone())
                     .unwrap_or_default();
                 results.message =
-                    if caller.is_staff() { judgement.message.clone() } else { String::new() };
+                    if viewer == Viewer::STAFF { judgement.message.clone() } else { String::new() };
                 view.tests.iter().map(|shown| (shown.test, shown.result.cloned())).collect()
             }
-            None => app.so_far(caller, row, definition),
+            None => app.so_far(viewer, row, definition),
         };
         results.concealed = definition.root.tests().len() - tests.len();
-        let mut diffs = Diffs::new(app, &target, caller);
+        let mut diffs = Diffs::new(app, &target, viewer);
         for (test, result) in tests
             .into_iter()
             .filter(|_| judgement.as_ref().is_none_or(|whole| whole.verdict != Verdict::CE))
@@ -74,6 +74,12 @@ impl Results {
             results.lines.push(Line { title: test.title().to_owned(), result, diff });
         }
         Ok(results)
+    }
+
+    /// How many of its tests have passed, and how many it has.
+    pub fn passes(&self) -> (usize, usize) {
+        let ran = self.lines.iter().filter_map(|line| line.result.as_ref());
+        (ran.filter(|result| result.outcome.verdict == Verdict::AC).count(), self.lines.len())
     }
 
     /// The first failures are shown in full.

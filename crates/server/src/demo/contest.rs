@@ -1,18 +1,17 @@
 //! A contest to look at: made-up teams hand in the example problems' own solutions, and those are really judged.
 
-use std::fs::File;
-use std::io::Seek;
 use std::sync::Arc;
 use std::time::Duration;
 
 use assize_contest::{Clarification, Contest, Group, Medals, Phase, Team, key_of};
 use assize_model::Upload;
-use assize_store::{Edit, InContest, NewSubmission, Note, Role, Signal, Switch};
+use assize_store::{Edit, InContest, NewSubmission, Note};
 
+use super::Exhibit;
+use crate::Server;
 use crate::contests::placement;
 use crate::fault::Result;
 use crate::net::Caller;
-use crate::{Server, accounts, problems};
 
 const KEY: &str = "demo";
 const TEAMS: [&str; 10] = [
@@ -32,35 +31,14 @@ const WELCOME: &str = "Welcome. Sign up, enter this contest, and try a problem. 
 const HEAD_START: (Duration, u32) = (Duration::from_hours(1), 40);
 const PAUSE: Duration = Duration::from_secs(30);
 
-/// A problem for the demonstration.
-#[derive(Debug)]
-pub struct Exhibit {
-    /// Its id.
-    pub id: String,
-    /// Its package.
-    pub zip: File,
-    /// What the teams hand in, right or wrong. With none, it goes into the archive and not into the contest.
-    pub solutions: Vec<Upload>,
-}
-
 impl Server {
-    /// Opens sign-up, and starts a contest that plays itself. It is refused where there is anything to disturb.
-    pub async fn start_demo(self: &Arc<Self>, exhibits: Vec<Exhibit>) -> Result<()> {
-        if self.store.contest_id(KEY).await?.is_some() {
-            return Ok(());
-        } else if !self.store.problems(false, 0, 1).await?.is_empty()
-            || self.store.accounts(0, 2).await?.iter().any(|account| account.name != "admin")
-        {
-            return Err(crate::Fault::conflict(
-                "--demo would open sign-up on a server that is in use: give it a new folder, or none",
-            ));
-        }
+    /// Fills the archive, and starts a contest that plays itself.
+    pub(super) async fn start_contest(self: &Arc<Self>, exhibits: Vec<Exhibit>) -> Result<()> {
         let (mut placed, mut solutions) = (Vec::new(), Vec::new());
-        for Exhibit { id, zip: mut packed, solutions: own } in exhibits {
-            let mut zip = self.store.blobs.draft()?;
-            packed.rewind().and_then(|()| std::io::copy(&mut packed, &mut zip))?;
-            let version =
-                problems::import(&self.store, &self.languages, &id, Some(true), zip).await?;
+        for exhibit in exhibits {
+            let draft = self.read_exhibit(&exhibit).await?;
+            let (version, own) =
+                (draft.add(&self.store, &exhibit.id, Some(true)).await?, exhibit.solutions);
             if !own.is_empty() {
                 placed.push(placement(version.problem_id, &placed));
                 solutions.push((version.id, own));
@@ -96,20 +74,9 @@ impl Server {
                 edits,
             )
             .await?;
-        self.store.switch(Switch::SignUp, true).await?;
 
         // The teams share an account, so all of them together get no more turns in the queue than a visitor does.
-        let account = accounts::add(
-            &self.store,
-            "demo-teams",
-            Role::Participant,
-            &accounts::random_password(),
-        )
-        .await?;
-        let (app, player) = (
-            Arc::clone(self),
-            Caller { id: account.id, name: account.name, role: account.role, is_service: false },
-        );
+        let (app, player) = (Arc::clone(self), self.add_actor("demo-teams").await?);
         tokio::spawn(async move {
             app.stopping.run_until_cancelled(app.play(&player, &solutions)).await
         });
@@ -142,16 +109,7 @@ impl Server {
                 .iter()
                 .find(|team| team.name == TEAMS[throw(2, TEAMS.len())])
                 .map(|team| team.id);
-            let is_done = |version: &assize_store::Version| {
-                version.prepared.is_some() || version.fault.is_some()
-            };
-            self.watch(
-                PAUSE,
-                |signal| matches!(signal, Signal::Problem(_)),
-                || self.version(Some(*version)),
-                is_done,
-            )
-            .await?;
+            self.once_prepared(*version, PAUSE).await?;
             let new = NewSubmission {
                 contest: Some(InContest { id: attendance.desk.id, team }),
                 created_at: (attendance.now - early).as_millisecond(),

@@ -1,4 +1,4 @@
-//! Judging a contest's submissions again, with the results held back until the jury has seen them.
+//! Judging submissions again, with the results held back until staff have seen them.
 
 use assize_model::Verdict;
 use jiff::Timestamp;
@@ -6,6 +6,24 @@ use jiff::Timestamp;
 use crate::queue::Priority;
 use crate::sql::{Transaction, Value, id_list};
 use crate::{Error, Result, Signal, Store, now};
+
+/// Whose submissions a rejudging has.
+#[derive(Debug, Clone, Copy)]
+pub enum Venue {
+    /// The contest's with this id.
+    Contest(i64),
+    /// The assignment's with this one.
+    Assignment(i64),
+}
+
+impl Venue {
+    fn column(self) -> (&'static str, i64) {
+        match self {
+            Self::Contest(id) => ("contest_id", id),
+            Self::Assignment(id) => ("assignment_id", id),
+        }
+    }
+}
 
 /// What has become of a rejudging.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,6 +74,8 @@ record! {
         old_score: f64,
         /// The new judgement's id.
         judgement: i64,
+        /// The best score on its version, if there is a best.
+        full_score: Option<f64>,
         /// The new verdict.
         verdict: Verdict,
         /// The new score.
@@ -66,36 +86,42 @@ record! {
 }
 
 impl Store {
-    /// A contest's, from the latest.
-    pub async fn rejudgings(&self, contest: i64) -> Result<Vec<Rejudging>> {
-        let query =
+    /// From the latest.
+    pub async fn rejudgings(&self, venue: Venue) -> Result<Vec<Rejudging>> {
+        let (column, id) = venue.column();
+        let query = format!(
             "SELECT r.*, (SELECT COUNT(*) FROM rejudged WHERE rejudging_id = r.id) AS total,
             (SELECT COUNT(new_judgement_id) FROM rejudged WHERE rejudging_id = r.id) AS done
-            FROM rejudgings r WHERE r.contest_id = $1 ORDER BY r.id DESC";
-        self.all(sql!(query, contest)).await
+            FROM rejudgings r WHERE r.{column} = $1 ORDER BY r.id DESC"
+        );
+        self.all(sql!(query, id)).await
     }
 
     /// What one has changed or would change, so far.
     pub async fn rejudged(&self, rejudging: i64) -> Result<Vec<Rejudged>> {
-        let query = "SELECT r.submission_id AS submission, o.verdict AS old_verdict, o.score AS old_score, n.id AS judgement, n.verdict, n.score, n.subtasks
+        let query = "SELECT r.submission_id AS submission, o.verdict AS old_verdict, o.score AS old_score, n.id AS judgement, b.full_score, n.verdict, n.score, n.subtasks
             FROM rejudged r JOIN judgements o ON o.id = r.old_judgement_id JOIN judgements n ON n.id = r.new_judgement_id
-            WHERE r.rejudging_id = $1 AND (o.verdict <> n.verdict OR o.score <> n.score OR o.subtasks <> n.subtasks) ORDER BY r.submission_id";
+            JOIN versions a ON a.id = o.version_id JOIN versions b ON b.id = n.version_id
+            WHERE r.rejudging_id = $1 AND (o.verdict <> n.verdict OR o.score <> n.score OR o.subtasks <> n.subtasks OR a.full_score <> b.full_score) ORDER BY r.submission_id";
         self.all(sql!(query, rejudging)).await
     }
 }
 
 impl Transaction<'_> {
     /// It passes over those that are being judged, or are part of another. A ruling is rejudged only by itself.
-    pub(super) async fn open_rejudging(
+    pub async fn open_rejudging(
         &mut self,
-        contest: i64,
+        venue: Venue,
         submissions: &[i64],
         reason: &str,
     ) -> Result<i64> {
         self.wait_for_other_rejudges().await?;
-        let insert = "INSERT INTO rejudgings (contest_id, reason, state, created_at) VALUES ($1, $2, 'open', $3) RETURNING id";
+        let (column, venue) = venue.column();
+        let insert = format!(
+            "INSERT INTO rejudgings ({column}, reason, state, created_at) VALUES ($1, $2, 'open', $3) RETURNING id"
+        );
         let (id, list) = (
-            self.one(sql!(insert, contest, reason, now())).await?,
+            self.one(sql!(insert, venue, reason, now())).await?,
             id_list(submissions.iter().copied()),
         );
         let take = format!(
@@ -109,23 +135,23 @@ impl Transaction<'_> {
                     .to_owned(),
             ));
         }
-        let own = "s.contest_id = $1 AND s.rejudging_id = $2";
+        let own = format!("s.{column} = $1 AND s.rejudging_id = $2");
         let note = format!(
             "INSERT INTO rejudged SELECT $2, s.id, s.judgement_id, NULL FROM submissions s WHERE {own}"
         );
-        self.run(sql!(note, contest, id)).await?;
+        self.run(sql!(note, venue, id)).await?;
         let queue = format!(
             "INSERT INTO jobs (kind, submission_id, version_id, language, owner, priority, turn, attempts, created_at)
             SELECT 'judge', s.id, COALESCE(l.kept_version_id, p.version_id), s.language, 0, $3,
                 ROW_NUMBER() OVER (ORDER BY s.id) + (SELECT COALESCE(MAX(turn), 0) FROM jobs WHERE priority = $3), 0, $4
             FROM submissions s JOIN problems p ON p.id = s.problem_id
-            LEFT JOIN placements l ON l.contest_id = $1 AND l.problem_id = p.id WHERE {own}"
+            LEFT JOIN placements l ON l.contest_id = s.contest_id AND l.problem_id = p.id WHERE {own}"
         );
         self.signals.push(Signal::Queued);
-        self.run(sql!(queue, contest, id, Priority::Background as i64, now())).await.map(|()| id)
+        self.run(sql!(queue, venue, id, Priority::Background as i64, now())).await.map(|()| id)
     }
 
-    pub(super) async fn apply_rejudging(&mut self, id: i64) -> Result<()> {
+    pub async fn apply_rejudging(&mut self, id: i64) -> Result<()> {
         self.close_rejudging(id, "applied").await?;
         let waiting =
             "SELECT COUNT(*) FROM rejudged WHERE rejudging_id = $1 AND new_judgement_id IS NULL";
@@ -140,7 +166,7 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    pub(super) async fn cancel_rejudging(&mut self, id: i64) -> Result<()> {
+    pub async fn cancel_rejudging(&mut self, id: i64) -> Result<()> {
         self.close_rejudging(id, "cancelled").await?;
         let own = "(SELECT submission_id FROM rejudged WHERE rejudging_id = $1)";
         // The jobs go first, so that none ends after this and finds its result no longer held back.

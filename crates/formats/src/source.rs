@@ -1,4 +1,4 @@
-//! A contest's settings or roster file, as text.
+//! A file of settings or a roster, as text.
 
 use assize_model::{Diagnostic, decode_text};
 use serde::de::DeserializeOwned;
@@ -8,13 +8,13 @@ use crate::tree::Entry;
 use crate::{Result, yaml};
 
 #[derive(Debug)]
-pub(super) struct Source {
+pub(crate) struct Source {
     pub name: String,
     /// Its lines end in a plain newline.
     pub text: String,
     /// Whether it was not Unicode, and has been taken for what Excel writes in Western Europe and
     /// the Americas.
-    pub is_guessed: bool,
+    is_guessed: bool,
 }
 
 impl Source {
@@ -37,6 +37,13 @@ impl Source {
 
     pub fn read(file: &Entry) -> Result<Self> {
         Self::new(&file.label().to_string_lossy(), &file.small_contents()?)
+    }
+
+    /// A warning, if its encoding had to be guessed.
+    pub fn guess(&self) -> Option<Diagnostic> {
+        let remedy = "if names look wrong, save it as CSV UTF-8 and import it again";
+        self.is_guessed
+            .then(|| self.fault("this is not UTF-8, and was read as Windows-1252", remedy))
     }
 
     /// Its name without folders, in lower case.

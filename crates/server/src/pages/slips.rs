@@ -10,13 +10,15 @@ use crate::fault::Result;
 use crate::pages::{Page, widgets};
 
 #[derive(Template)]
-#[template(path = "manage/slips.html")]
+#[template(path = "slips.html")]
 struct Slips<'a> {
     deed: &'a str,
     slips: &'a [Slip],
     warnings: &'a [String],
     next: &'a str,
-    /// Where teams log in, as far as the organiser's own address says.
+    /// What the CSV calls their holders.
+    heading: &'a str,
+    /// Where they log in, as far as the organiser's own address says.
     site: &'a str,
 }
 
@@ -37,7 +39,8 @@ pub fn show(
     let site = host
         .filter(|host| !["localhost", "127.", "[::1]"].iter().any(|own| host.starts_with(own)))
         .unwrap_or_default();
-    page.show(deed, &Slips { deed, slips, warnings, next, site })
+    let heading = if page.visit.is_some() { "name" } else { "team" };
+    page.show(deed, &Slips { deed, slips, warnings, next, heading, site })
 }
 
 impl Slips<'_> {
@@ -45,7 +48,7 @@ impl Slips<'_> {
         let rows = self
             .slips
             .iter()
-            .map(|slip| [&slip.team, &slip.account, &slip.password].map(String::clone));
-        BASE64_STANDARD.encode(assize_formats::passwords_csv(&Vec::from_iter(rows)))
+            .map(|slip| [&slip.holder, &slip.account, &slip.password].map(String::clone));
+        BASE64_STANDARD.encode(assize_formats::passwords_csv(self.heading, &Vec::from_iter(rows)))
     }
 }

@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::columns::Column;
-use super::tidy;
+use unicode_normalization::UnicodeNormalization;
+
 use crate::Result;
-use crate::contest::source::Source;
+use crate::source::Source;
 
 /// A tab comes first, as no name has one and a table of one column should not be split.
 const SEPARATORS: [u8; 4] = *b"\t;,|";
@@ -13,14 +13,14 @@ const SEPARATORS: [u8; 4] = *b"\t;,|";
 const TITLE_ROWS: usize = 10;
 
 #[derive(Debug)]
-pub(super) struct Row {
+pub(crate) struct Row {
     pub line: u64,
     /// Trimmed, and without the empty ones at its end.
     pub cells: Vec<String>,
 }
 
 #[derive(Debug)]
-pub(super) struct Table {
+pub(crate) struct Table {
     /// The rows above the header.
     pub titles: Vec<Row>,
     pub header: Option<Row>,
@@ -29,7 +29,8 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub fn read(source: &Source) -> Result<Self> {
+    /// `known_headings` says how many of a row's cells are headings, given its place. The row with the most is the header.
+    pub fn read(source: &Source, known_headings: fn(&Row, usize) -> usize) -> Result<Self> {
         let first = source.text.lines().next().unwrap_or_default();
         let (separators, text) = match first.trim_matches('"').to_ascii_lowercase().as_bytes() {
             // Excel's own hint. Its line stays, empty, so that the others keep their numbers.
@@ -78,12 +79,18 @@ impl Table {
     }
 }
 
-/// How many of a row's cells are headings, if it could be the header.
-fn known_headings(row: &Row, place: usize) -> usize {
-    let columns = Vec::from_iter(row.cells.iter().filter_map(|cell| Column::of(cell)));
-    // Further down, one such word among names is more likely a team's.
-    let is_header = columns.len() > 1 || columns.iter().any(|column| column.names()) && place == 0;
-    if is_header { columns.len() } else { 0 }
+/// One line of text, without the odd spaces and unseen marks that come along with pasting. Accents
+/// are composed, or one name typed on two systems could be two.
+pub(crate) fn tidy(text: &str) -> String {
+    let is_unseen = |c| matches!(c, '\u{200b}' | '\u{feff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let text: String = text.replace(is_unseen, "").nfc().collect();
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// The same, unless nothing is left.
+pub(crate) fn given(text: &str) -> Option<String> {
+    Some(tidy(text)).filter(|text| !text.is_empty())
 }
 
 fn split(text: &str, separator: u8) -> impl Iterator<Item = Row> {
