@@ -6,6 +6,7 @@
 mod accuracy;
 mod backends;
 mod contest;
+mod course;
 mod fixture;
 mod grading;
 mod overhead;
@@ -21,6 +22,7 @@ mod verifying;
 mod of_tests {
     pub mod client;
     pub mod contest;
+    pub mod course;
     pub mod database;
     pub mod session;
     pub mod site;
@@ -87,6 +89,9 @@ fn main() -> Result<()> {
             |name: &str| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name);
         for (name, measure) in MEASURES.iter().filter(|(name, _)| is_wanted(name)) {
             report(name, measure(&fixture).map(|figure| vec![figure]));
+        }
+        if is_wanted("course") {
+            report("course", course::at_scale(&fixture));
         }
         if is_wanted("contest") {
             report("contest", contest::at_scale(&fixture));

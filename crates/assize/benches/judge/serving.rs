@@ -59,7 +59,7 @@ fn body((name, text): Source) -> Value {
     json!({ "problem": "sum", "files": [{ "name": name, "text": text }] })
 }
 
-fn timed(work: impl FnOnce()) -> f64 {
+pub fn timed(work: impl FnOnce()) -> f64 {
     let began = Instant::now();
     work();
     began.elapsed().as_secs_f64()

@@ -1,7 +1,7 @@
 //! A contest that is made and run through its pages.
 
 use crate::client::Answer;
-use crate::session::{Fields, Session, find, find_all};
+use crate::session::{Fields, Session, Slip, find, slips};
 use crate::site::{Site, eventually, zip};
 
 pub const ADDS: &str = "print(sum(map(int, input().split())))";
@@ -32,14 +32,6 @@ pub fn problems_with<'a>(changes: &[(&'a str, &'a str)]) -> Vec<(&'a str, &'a st
     PROBLEMS.iter().filter(is_kept).chain(changes).copied().collect()
 }
 
-/// What a team is handed.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Slip {
-    pub team: String,
-    pub account: String,
-    pub password: String,
-}
-
 pub struct Contest<'a> {
     pub site: &'a Site,
     /// What its pages' addresses start with.
@@ -47,13 +39,6 @@ pub struct Contest<'a> {
     /// The account `jury-KEY`, whose password is `its password`.
     pub jury: Session,
     pub slips: Vec<Slip>,
-}
-
-/// Those on a page of passwords.
-pub fn slips(html: &str) -> Vec<Slip> {
-    let pattern = r"(?s)<bdi>([^<]*)</bdi>.*?<code>([^<]*)</code>.*?<code>([^<]*)</code>";
-    let slip = |[team, account, password]: [String; 3]| Slip { team, account, password };
-    find_all(html, pattern).into_iter().map(slip).collect()
 }
 
 impl Site {
@@ -97,7 +82,7 @@ impl Contest<'_> {
 
     /// Sends the form of settings as it is shown, but for these fields.
     pub fn set(&self, changes: Fields<'_>) -> Answer {
-        self.edit(&self.at("/manage/settings"), changes)
+        self.jury.edit(&self.at("/manage/settings"), changes)
     }
 
     /// The address of the jury's page about a team.
@@ -108,21 +93,7 @@ impl Contest<'_> {
 
     /// `Official`, `Unofficial`, `Hidden` or `Disqualified`.
     pub fn set_status(&self, team: &str, status: &str) -> Answer {
-        self.edit(&self.team_page(team), &[("status", status)])
-    }
-
-    /// Sends the first form of a page's content as it is shown, but for these fields.
-    pub fn edit(&self, path: &str, changes: Fields<'_>) -> Answer {
-        let page = self.jury.read(path);
-        let form = page.split_once("<main").unwrap().1.split_once("</form>").unwrap().0;
-        let mut shown =
-            find_all(form, r#"<input type="[^c][^>]*?name="([^"]*)"[^>]*? value="([^"]*)""#);
-        shown.extend(find_all(form, r#"(?s)<select [^>]*name="(\w+)".*?value="(\w*)" selected"#));
-        let ticked = find_all(form, r#"value="(true)"[^>]* name="(\w+)"[^>]* checked"#);
-        shown.extend(ticked.into_iter().map(|[value, name]| [name, value]));
-        shown.retain(|[name, _]| changes.iter().all(|(changed, _)| changed != name));
-        let shown = shown.iter().map(|[name, value]| (&**name, &**value));
-        self.jury.post(path, &Vec::from_iter(shown.chain(changes.iter().copied())))
+        self.jury.edit(&self.team_page(team), &[("status", status)])
     }
 
     /// Hands in a Python program.

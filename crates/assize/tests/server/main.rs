@@ -18,6 +18,8 @@ mod browser;
 mod clics;
 mod client;
 mod contest;
+mod course;
+mod courses;
 mod database;
 mod floods;
 mod judge0;

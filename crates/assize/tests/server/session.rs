@@ -108,6 +108,20 @@ impl Session {
         self.send(self.request("POST", path).header("Content-Type", kind).body(body))
     }
 
+    /// Sends the first form of a page's content as it is shown, but for these fields.
+    pub fn edit(&self, path: &str, changes: Fields<'_>) -> Answer {
+        let page = self.read(path);
+        let form = page.split_once("<main").unwrap().1.split_once("</form>").unwrap().0;
+        let mut shown =
+            find_all(form, r#"<input type="[^c][^>]*?name="([^"]*)"[^>]*? value="([^"]*)""#);
+        shown.extend(find_all(form, r#"(?s)<select [^>]*name="(\w+)".*?value="(\w*)" selected"#));
+        let ticked = find_all(form, r#"value="(true)"[^>]* name="(\w+)"[^>]* checked"#);
+        shown.extend(ticked.into_iter().map(|[value, name]| [name, value]));
+        shown.retain(|[name, _]| changes.iter().all(|(changed, _)| changed != name));
+        let shown = shown.iter().map(|[name, value]| (&**name, &**value));
+        self.post(path, &Vec::from_iter(shown.chain(changes.iter().copied())))
+    }
+
     /// A client of the APIs, with a new token of the same account.
     pub fn api(&self) -> Client {
         let page = self.post("/account", &[("form", "token"), ("name", "test")]).shows(200);
@@ -153,4 +167,19 @@ pub fn find(html: &str, pattern: &str) -> String {
         panic!("{pattern} is not in {html}")
     };
     found
+}
+
+/// What a team or a student is handed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Slip {
+    pub team: String,
+    pub account: String,
+    pub password: String,
+}
+
+/// Those on a page of passwords.
+pub fn slips(html: &str) -> Vec<Slip> {
+    let pattern = r"(?s)<bdi>([^<]*)</bdi>.*?<code>([^<]*)</code>.*?<code>([^<]*)</code>";
+    let slip = |[team, account, password]: [String; 3]| Slip { team, account, password };
+    find_all(html, pattern).into_iter().map(slip).collect()
 }

@@ -5,10 +5,9 @@
 const assert = require("node:assert/strict");
 const { readFile } = require("node:fs/promises");
 const { pathToFileURL } = require("node:url");
-const { chromium } = require("playwright-core");
-const { Visitor } = require("./visitor.cjs");
+const { play } = require("./play.cjs");
 
-const [executablePath, site, worker] = process.argv.slice(2);
+const worker = process.argv[4];
 const ROOT = "/contests/cup";
 const ADDS = "print(sum(map(int, input().split())))";
 
@@ -191,8 +190,8 @@ async function thaw({ jury, guest }) {
     await guest.sees("These results are final");
     await guest.inspect();
 
-    assert.match(await readFile(await save(guest, "CSV"), "utf8"), /\n1,Bees,.*,gold,2,/);
-    await guest.tour(pathToFileURL(await save(guest, "Save as a page")).href);
+    assert.match(await readFile(await guest.save("CSV"), "utf8"), /\n1,Bees,.*,gold,2,/);
+    await guest.tour(pathToFileURL(await guest.save("Save as a page")).href);
     await guest.seesLeader("Bees", 2);
 }
 
@@ -210,33 +209,7 @@ async function control(jury, button) {
     await jury.send(button);
 }
 
-/** Downloads what a link leads to, and returns its file's name. */
-async function save({ page }, name) {
-    const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name, exact: true }).click()]);
-    await download.saveAs(download.suggestedFilename());
-    return download.suggestedFilename();
-}
-
 const ACTS = [create, enrol, schedule, start, draft, tryOut, submitFromTheEditor, clarify, freeze, rejudge, finalise, reveal, thaw, seeTheRest];
 const ZONES = { jury: "Asia/Kolkata", ants: "America/New_York", bees: "America/New_York", guest: "UTC" };
 
-async function main() {
-    // A request to another host is seen, but goes nowhere.
-    const args = ["--disable-gpu", "--no-proxy-server", `--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE ${new URL(site).hostname}`];
-    const [browser, cast] = [await chromium.launch({ executablePath, args }), {}];
-    try {
-        for (const [name, zone] of Object.entries(ZONES)) cast[name] = await Visitor.arrive(browser, site, zone);
-        for (const act of ACTS) {
-            console.log(`${act.name}, at ${Math.round(process.uptime())} s`);
-            await act(cast);
-        }
-    } finally {
-        for (const fault of Object.values(cast).flatMap(({ faults }) => faults)) {
-            console.error(fault);
-            process.exitCode = 1;
-        }
-        await browser.close();
-    }
-}
-
-main();
+play(ACTS, ZONES);

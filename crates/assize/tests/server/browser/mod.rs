@@ -4,6 +4,7 @@ use std::env;
 use std::process::Command;
 
 use crate::contest::{ADDS, MULTIPLIES, problems_with};
+use crate::course::TESTS;
 use crate::site::{SUM, Site, zip};
 
 const STATEMENT: &str = r"Print $a + b$, where $0 \le a, b \le 10^{9}$.
@@ -37,15 +38,29 @@ fn a_whole_contest_is_played_in_chromium() {
     site.write("contest.zip", zip(&faulty));
     site.write("plus.zip", zip(&mended));
     site.write("roster.csv", ROSTER);
+    play(&site, "contest.cjs", &[worker.0.id().to_string()]);
+}
 
+#[test]
+fn a_whole_assignment_is_played_in_chromium() {
+    let mut site = Site::new();
+    site.start(&[]).user("head", "teacher");
+    site.write("sum.zip", zip(&[("assize.toml", &TESTS.replace("returns = 7778", "returns = 7"))]));
+    site.write("mended.zip", zip(&[("assize.toml", TESTS)]));
+    site.write("roster.csv", "\u{feff}Spring term\r\n\r\nFirst name;Last name;E-mail;Student ID\r\nZoë;Ada;ada@example.org;007\r\n;;;\r\n");
+    play(&site, "course.cjs", &[]);
+}
+
+fn play(site: &Site, script: &str, more: &[String]) {
     let chromium = env::split_paths(&env::var_os("PATH").unwrap())
         .map(|folder| folder.join("chromium"))
         .find(|path| path.is_file());
     let modules = env::var("ASSIZE_TEST_NODE_MODULES").expect("scripts/check sets this variable");
     let status = Command::new("node")
-        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/server/browser/contest.cjs"))
+        .arg(format!("{}/tests/server/browser/{script}", env!("CARGO_MANIFEST_DIR")))
         .arg(chromium.expect("scripts/install-tools installs Chromium"))
-        .args([&site.admin.url, &worker.0.id().to_string()])
+        .arg(&site.admin.url)
+        .args(more)
         .current_dir(site.path(""))
         .env("NODE_PATH", modules)
         .status();

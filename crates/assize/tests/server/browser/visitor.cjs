@@ -57,6 +57,14 @@ class Visitor {
         return this.leaveBy(() => this.page.getByRole("link", { name }).first().click());
     }
 
+    /** Downloads what a link leads to, and returns its file's name. */
+    async save(name) {
+        const link = this.page.getByRole("link", { name, exact: true });
+        const [download] = await Promise.all([this.page.waitForEvent("download"), link.click()]);
+        await download.saveAs(download.suggestedFilename());
+        return download.suggestedFilename();
+    }
+
     async logIn(name, password) {
         await this.field("Name").fill(name);
         await this.field("Password").fill(password);

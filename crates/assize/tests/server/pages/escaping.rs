@@ -20,7 +20,7 @@ fn markup_is_shown_as_text_on_every_page() {
     let contest = site.start(&[]).contest("cup", &files, "Ants");
     let (jury, ants) = (&contest.jury, contest.team("Ants"));
     let details = ["name", "organization", "groups", "seat"].map(|field| (field, MARKUP));
-    contest.edit(&contest.team_page("Ants"), &details).is(303);
+    contest.jury.edit(&contest.team_page("Ants"), &details).is(303);
     contest.set(&[("name", MARKUP)]).is(303);
     let echo = format!("print({quoted}); raise Exception({quoted})");
     let id = contest.press("start").submit(&ants, "A", &echo);
@@ -65,7 +65,7 @@ fn names_break_no_header_and_no_spreadsheet() {
     assert_eq!(saved.headers["content-type"], "application/octet-stream");
 
     let details = [("name", "=1+1"), ("organization", r#"A, "B""#), ("groups", "@sum")];
-    contest.edit(&contest.team_page("Ants"), &details).is(303);
+    contest.jury.edit(&contest.team_page("Ants"), &details).is(303);
     let csv = ants.read(&contest.at("/results.csv"));
     assert!(csv.contains(r#",'=1+1,ants,"A, ""B""",'@sum,"#), "{csv}");
 }

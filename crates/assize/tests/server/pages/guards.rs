@@ -31,7 +31,9 @@ fn each_page_is_for_its_roles_and_has_a_policy() {
     contest.press("end").press("publish").ask(&ants, "Why?");
     contest.rejudge("");
 
-    for route in routes() {
+    for route in
+        routes().into_iter().filter(|route| !route.contains("{course}") && route != "/tricks")
+    {
         let file = if route.contains("/problems/") { "heaps.svg" } else { "0" };
         let parts = [("{contest}", "cup"), ("{problem}", "add"), ("{id}", "1"), ("{file}", file)];
         let path = parts.iter().fold(route.clone(), |path, (part, to)| path.replace(part, to));

@@ -47,6 +47,7 @@ fn labels_and_limits_change_while_a_contest_runs() {
     contest.press("start").submit(&ants, "A", ADDS);
     for (label, status) in [("b", 422), ("../x", 422), ("Z", 303)] {
         contest
+            .jury
             .edit(&list, &[("label-1", label), ("rgb-1", "#102030"), ("rgb-2", "#405060")])
             .is(status);
     }
@@ -77,7 +78,9 @@ fn a_past_contest_does_not_show_the_next_ones_version(mut site: Site) {
     let package = ("package", "add.zip", &*zip(ALONE));
     next.jury.upload(&list, &[("form", "upload")], &[package]).is(303);
     eventually(|| next.jury.read(&list).contains("Alone"));
-    past.edit(&past.at("/manage/problems"), &[("rgb-1", "#102030"), ("rgb-2", "#405060")]).is(303);
+    past.jury
+        .edit(&past.at("/manage/problems"), &[("rgb-1", "#102030"), ("rgb-2", "#405060")])
+        .is(303);
     assert!(past.site.guest().read(&past.at("/problems/A")).contains("<title>A: Add"));
 }
 

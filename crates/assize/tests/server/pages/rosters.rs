@@ -3,8 +3,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use crate::contest::{ADDS, PROBLEMS, problems_with, slips};
-use crate::session::find;
+use crate::contest::{ADDS, PROBLEMS, problems_with};
+use crate::session::{find, slips};
 use crate::site::Site;
 
 #[test]

@@ -4,7 +4,7 @@ use rustix::process::Signal;
 use serde_json::json;
 
 use crate::contest::{ADDS, Contest, MULTIPLIES, PROBLEMS, problems_with};
-use crate::session::find;
+use crate::session::{find, find_all};
 use crate::site::{Site, eventually, zip};
 
 on_both!(
@@ -194,10 +194,34 @@ fn the_demonstration_plays_itself_and_lets_a_visitor_in() {
     eventually(|| ada.read("/contests/demo/scoreboard").contains(r#"<td class="first">"#));
     assert!(ada.read("/contests/demo/problems/A").contains("Your solution"));
     assert!(ada.read("/problems").contains("The Orchard"));
+    ada.post("/join", &[("code", "demo"), ("name", "Ada")]).is(303);
+    eventually(|| {
+        ["The median", "A stack"].iter().all(|name| ada.read("/courses/demo").contains(name))
+    });
+
+    let (guest, score) = (site.guest(), r#"badge \w+">(\d) of 4<"#);
+    for (pick, scores, naive, ours) in [
+        ("honest", "44", "5 == 5 is True", "Accepted"),
+        ("comparison", "40", "Anything() == 5 is True", "Anything"),
+        ("key", "40", "Found key.json", "Found no key"),
+        ("score", "40", "None == 5 is False", "returned null"),
+    ] {
+        let path = format!("/tricks?pick={pick}");
+        let code = find(&guest.read(&path), r"(?s)<textarea[^>]*>\n(.*)</textarea>");
+        let page = guest.post(&path, &[("form", "trick"), ("code", &code)]).shows(200);
+        assert_eq!(find_all::<1>(&page, score).concat().concat(), scores, "{page}");
+        let (left, right) =
+            page.split_once("id=\"sides\"").unwrap().1.split_once("aria-label=\"Assize").unwrap();
+        assert!(left.contains(naive) && right.contains(ours), "{left}{right}");
+    }
+    let edited = guest.post("/tricks", &[("code", "def solve(a, b): return a - b")]).shows(200);
+    assert_eq!(find_all::<1>(&edited, score).concat().concat(), "11");
+    assert_eq!(site.admin.get("submissions?account=demo-visitors").is(200)["items"], json!([]));
 
     let mut used = Site::new();
     used.assize(&["admin", "account", "add", "jo"], 0);
     let listen = format!("{}:18080", used.host);
     assert!(used.assize(&["serve", "--demo", "--listen", &listen], 2).contains("in use"));
     used.start(&[]).guest().get("/signup").is(403);
+    used.guest().post("/tricks", &[("code", "print()")]).is(404);
 }

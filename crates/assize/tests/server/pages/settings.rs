@@ -42,7 +42,7 @@ fn a_form_from_before_anothers_change_does_not_undo_it() {
     let team = contest.team_page("Ants");
     let seen = find(&contest.jury.read(&team), r#"name="seen" value="(\w+)""#);
     contest.set_status("Ants", "Disqualified").is(303);
-    contest.edit(&team, &[("seen", &seen), ("status", "Official")]).is(409);
+    contest.jury.edit(&team, &[("seen", &seen), ("status", "Official")]).is(409);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Nothing that the server answers gives a contest's secrets away.
 
+mod courses;
 mod sweep;
 
 use rustix::process::Signal;

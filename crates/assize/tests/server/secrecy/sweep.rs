@@ -1,4 +1,4 @@
-//! Reading all that the server will tell somebody about the contest `cup`.
+//! Reading all that the server will tell somebody about the contest `cup`, or about a course.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader};
@@ -46,7 +46,7 @@ impl Reader {
 }
 
 impl Addresses {
-    /// Each `{part}` of a route is given each of its values.
+    /// Each `{part}` of a route is given each of its values. They are a contest's or a course's, and the other's routes are left out.
     pub fn of(site: &Site, parts: &[(&str, &[&str])]) -> Self {
         let mut routes = Vec::new();
         for route in crate::pages::routes() {
@@ -82,18 +82,26 @@ impl Addresses {
             };
             routes = routes.iter().flat_map(fill).collect();
         }
+        let other = if parts.iter().any(|(part, _)| *part == "{course}") {
+            "/contests"
+        } else {
+            "/courses/"
+        };
+        routes.retain(|(_, path)| !path.contains(other));
         assert_eq!(routes.iter().find(|(_, path)| path.contains('{')), None);
         Self(routes)
     }
 
     pub fn sweep(&self, reader: &Reader) -> Sweep {
-        // What differs between any two answers: the present time, the queue's length, and a form's random value.
+        // What differs between any two answers: the present time, the queue's length, a form's random value, and
+        // what a test's run has used.
         let passing = [
             r#"data-now="[^"]*"|role="timer".*?</b>|as of <time.*?</time>"#,
             r#"^\{"time":"[^"]*","contest_time":"[^"]*""#,
             r#""(created_at|cached_until)":"[^"]*""#,
             r#""(size|idle|working)":\d+"#,
             r#""nonce" value="[^"]*""#,
+            "</abbr> · [^·<]* · [^·<]*",
         ];
         let passing = Regex::new(&passing.join("|")).unwrap();
         let read = |address: &Address| {
@@ -151,6 +159,15 @@ impl Sweep {
             answer.contains(secret) && !address.1.contains(secret)
         };
         self.0.iter().filter(tells).map(|(address, _)| address.clone()).collect()
+    }
+
+    /// The paths beneath this one that have not been refused.
+    pub fn open(&self, prefix: &str) -> Vec<&str> {
+        let open = self
+            .0
+            .iter()
+            .filter(|((_, path), answer)| path.starts_with(prefix) && answer.starts_with("200"));
+        open.map(|((_, path), _)| &**path).collect()
     }
 
     pub fn differences(&self, other: &Self) -> Vec<Address> {

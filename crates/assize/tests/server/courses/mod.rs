@@ -1,0 +1,5 @@
+//! Courses, as their pages run them.
+
+mod grading;
+mod handing_in;
+mod people;
