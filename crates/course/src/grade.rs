@@ -62,9 +62,9 @@ impl Assignment {
         delay.and_then(|delay| delay.try_into().ok()).unwrap_or_default()
     }
 
-    /// What a judgement's score comes to in this assignment's points.
+    /// What a judgement's score comes to in this assignment's points, whichever version of its tests gave it.
     pub fn points(&self, judged: &Judged) -> f64 {
-        rounded(match (self.rules.points, judged.full_score.filter(|&full| full > 0.0)) {
+        rounded(match (self.test_points(), judged.full_score.filter(|&full| full > 0.0)) {
             (Some(points), Some(full)) => judged.score / full * points,
             (Some(points), None) => judged.score.min(points),
             (None, _) => judged.score,
@@ -98,10 +98,13 @@ impl Assignment {
         let total = |one: &Scored<'_>| {
             less((one.points.unwrap_or(0.0) + manual.unwrap_or(0.0)).max(0.0), one.penalty)
         };
+        // A mark is given for the work that counts, and so has no say in which that is.
+        let merit = |one: &Scored<'_>| less(one.points.unwrap_or(0.0), one.penalty);
         let judged = || all().filter(|one| one.points.is_some());
         let mut spent = judged().filter(|one| one.attempt.is_spent());
         let counted = match self.rules.counts {
-            Counts::Best => spent.rev().max_by(|a, b| total(a).total_cmp(&total(b))),
+            Counts::Best => spent
+                .max_by(|a, b| merit(a).total_cmp(&merit(b)).then(b.penalty.total_cmp(&a.penalty))),
             Counts::Latest => spent.next_back(),
         };
         let counted = counted.or_else(|| judged().next_back());

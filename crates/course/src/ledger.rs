@@ -76,7 +76,7 @@ pub struct Dossier {
 pub struct Ledger(HashMap<i64, HashMap<i64, Dossier>>);
 
 impl Attempt {
-    /// Whether it uses one of its authors' attempts. One that has run no test does not, as it has told them nothing.
+    /// Whether it uses one of its authors' attempts. One that did not build does not, nor one that met an error of ours.
     pub fn is_spent(&self) -> bool {
         !self.is_struck
             && self.judged.is_none_or(|judged| !matches!(judged.verdict, Verdict::CE | Verdict::JE))

@@ -104,6 +104,24 @@ fn the_best_is_the_best_after_its_penalty_and_the_latest_may_be_worse() {
 }
 
 #[test]
+fn a_mark_has_no_say_in_which_work_counts() {
+    let mut class = Class::new();
+    class.assignment.rules.points = Some(10.0);
+    class.scores(-1.0, 0.0);
+    class.scores(25.0, 8.0);
+    class.ledger.entry(1, ADA).mark = Some(Mark { points: Some(90.0), comment: String::new() });
+    assert_eq!(class.total(ADA), Some(80.0));
+}
+
+#[test]
+fn new_tests_leave_earlier_work_its_share() {
+    let mut class = Class::new();
+    class.scores(-1.0, 6.0);
+    (class.assignment.rules.points, class.assignment.full_score) = (None, Some(40.0));
+    assert_eq!(class.total(ADA), Some(30.0));
+}
+
+#[test]
 fn work_that_ran_no_test_costs_no_attempt_and_replaces_nothing() {
     let mut class = Class::new();
     (class.assignment.rules.attempts, class.assignment.rules.counts) = (Some(2), Counts::Latest);

@@ -17,13 +17,18 @@ fn people(bytes: impl AsRef<[u8]>) -> Vec<String> {
 }
 
 fn faults(text: &str) -> Vec<String> {
-    read_class_list("class.csv", text.as_bytes()).unwrap_err().iter().map(ToString::to_string).collect()
+    read_class_list("class.csv", text.as_bytes())
+        .unwrap_err()
+        .iter()
+        .map(ToString::to_string)
+        .collect()
 }
 
 #[test]
 fn a_roster_reads_the_same_however_it_was_saved() {
     let clean = "Name,Email,Student ID\nZoë Müller,zoe@example.org,007\nBo,bo@example.org,8\n";
-    let utf16 = [0xfeff].into_iter().chain(clean.replace(',', "\t").encode_utf16());
+    let tabbed = clean.replace(',', "\t");
+    let utf16 = [0xfeff].into_iter().chain(tabbed.encode_utf16());
     for saved in [
         clean.into(),
         format!("\u{feff}{}", clean.replace(',', ";").replace('\n', "\r\n")).into_bytes(),
@@ -31,7 +36,8 @@ fn a_roster_reads_the_same_however_it_was_saved() {
         clean.replace('ë', "e\u{308}").replace("007", "=\"007\"").replace(',', " , ").into(),
         utf16.flat_map(u16::to_le_bytes).collect(),
         clean.chars().map(|letter| letter as u8).collect(),
-        "Name;Vorname;E-Mail;Matrikelnummer\nMüller;Zoë;zoe@example.org;007\n;Bo;bo@example.org;8".into(),
+        "Name;Vorname;E-Mail;Matrikelnummer\nMüller;Zoë;zoe@example.org;007\n;Bo;bo@example.org;8"
+            .into(),
     ] {
         let expected = ["Zoë Müller||zoe@example.org|007|", "Bo||bo@example.org|8|"];
         assert_eq!(people(&saved), expected, "{}", String::from_utf8_lossy(&saved));
@@ -47,27 +53,40 @@ fn other_systems_exports_are_read_as_they_are() {
     let moodle = "\"First name\",\"Last name\",\"ID number\",\"Email address\",Groups\nAda,Quill,,Ada@example.org,Red";
     assert_eq!(people(moodle), ["Ada Quill||Ada@example.org||Red"]);
     let gradescope = "Full Name,Email,SID,Role\nTam,tam@example.org,,TA";
-    assert_eq!(read_class_list("", gradescope.as_bytes()).unwrap().people[0].rank, Some(Rank::Assistant));
+    assert_eq!(
+        read_class_list("", gradescope.as_bytes()).unwrap().people[0].rank,
+        Some(Rank::Assistant)
+    );
     let typed = "Ada Quill <ada@example.org>\nbo@example.org\nStone, Cy";
-    assert_eq!(people(typed), ["Ada Quill||ada@example.org||", "||bo@example.org||", "Stone, Cy||||"]);
+    assert_eq!(
+        people(typed),
+        ["Ada Quill||ada@example.org||", "||bo@example.org||", "Stone, Cy||||"]
+    );
 }
 
 #[test]
 fn all_that_is_ambiguous_is_named_at_once() {
-    let columns = faults("Name,Email,E-mail address,ID,Student number\nAda,a@example.org,b@example.org,1,2");
-    assert_eq!(columns, [
-        r#"class.csv:1: "Email" and "E-mail address" could each be the email address"#,
-        r#"class.csv:1: "ID" and "Student number" could each be the student id"#,
-    ]);
+    let columns =
+        faults("Name,Email,E-mail address,ID,Student number\nAda,a@example.org,b@example.org,1,2");
+    assert_eq!(
+        columns,
+        [
+            r#"class.csv:1: "Email" and "E-mail address" could each be the email address"#,
+            r#"class.csv:1: "ID" and "Student number" could each be the student id"#,
+        ]
+    );
     let rows = "Name,Email,SID,Role\nAda,a@example.org,1\nAda,a@example.org,1\nBo,A@example.org,2\nCy,cy,3\nDee,,1.2E+09\nEve,,4,Observer\nTotal: 5\nFay,,=1+1";
-    assert_eq!(faults(rows), [
-        "class.csv:4: the email address a@example.org is on line 2 too",
-        "class.csv:5: cy is not an email address",
-        "class.csv:6: the id 1.2E+09 has been rounded by a spreadsheet",
-        "class.csv:7: Observer is not a role here",
-        "class.csv:8: Total: 5 has no address, account or id",
-        "class.csv:9: =1+1 is not an id",
-    ]);
+    assert_eq!(
+        faults(rows),
+        [
+            "class.csv:4: the email address a@example.org is on line 2 too",
+            "class.csv:5: cy is not an email address",
+            "class.csv:6: the id 1.2E+09 has been rounded by a spreadsheet",
+            "class.csv:7: Observer is not a role here",
+            "class.csv:8: Total: 5 has no address, account or id",
+            "class.csv:9: =1+1 is not an id",
+        ]
+    );
     assert_eq!(faults("Ada\nBo\nAda"), ["class.csv:3: the name ada is on line 1 too"]);
     assert_eq!(faults("Ada,007\nBo,008"), ["class.csv:1: no row says what the columns hold"]);
 }

@@ -1,7 +1,7 @@
 -- For both databases. `SERIAL KEY` and `BLOB` are replaced by each one's own words.
 -- Times are milliseconds since 1970, truths are 0 or 1, and what is in a BLOB is CBOR.
 
--- One that `is_issued` came from a roster, and the jury may give it a new password.
+-- One that `is_issued` came from a roster, and the jury may give it a new password while it is in no course.
 CREATE TABLE accounts (
     id SERIAL KEY,
     name TEXT NOT NULL UNIQUE,

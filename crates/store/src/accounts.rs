@@ -177,7 +177,8 @@ impl Transaction<'_> {
         is_new: bool,
     ) -> Result<()> {
         let upsert = "INSERT INTO accounts (name, role, password_hash, is_issued, created_at) VALUES ($1, $2, $3, 1, $4)
-            ON CONFLICT (name) DO UPDATE SET password_hash = $3 WHERE accounts.is_issued = 1 AND accounts.role = $2 AND $5 = 0 RETURNING id";
+            ON CONFLICT (name) DO UPDATE SET password_hash = $3 WHERE accounts.is_issued = 1 AND accounts.role = $2 AND $5 = 0
+                AND NOT EXISTS (SELECT 1 FROM enrolments WHERE account_id = accounts.id) RETURNING id";
         let id = self
             .first(sql!(upsert, name.to_lowercase(), role.name(), password_hash, now(), is_new))
             .await?;

@@ -1,4 +1,4 @@
-//! What the jury, the administrators and courses' staff have done. Nothing removes an entry.
+//! What the jury, the administrators and courses' staff have done. A course's entries go with it, and no other is ever removed.
 
 use jiff::Timestamp;
 

@@ -102,7 +102,7 @@ impl Store {
         let query = "SELECT r.submission_id AS submission, o.verdict AS old_verdict, o.score AS old_score, n.id AS judgement, b.full_score, n.verdict, n.score, n.subtasks
             FROM rejudged r JOIN judgements o ON o.id = r.old_judgement_id JOIN judgements n ON n.id = r.new_judgement_id
             JOIN versions a ON a.id = o.version_id JOIN versions b ON b.id = n.version_id
-            WHERE r.rejudging_id = $1 AND (o.verdict <> n.verdict OR o.score <> n.score OR o.subtasks <> n.subtasks OR a.full_score <> b.full_score) ORDER BY r.submission_id";
+            WHERE r.rejudging_id = $1 AND (o.verdict <> n.verdict OR o.score <> n.score OR o.subtasks <> n.subtasks OR a.full_score IS DISTINCT FROM b.full_score) ORDER BY r.submission_id";
         self.all(sql!(query, rejudging)).await
     }
 }

@@ -33,16 +33,17 @@ impl Server {
         caller: &Caller,
         visit: &Visit,
         key: &str,
-        mut upload: Upload,
+        upload: Upload,
         client_key: Option<&str>,
     ) -> Result<i64> {
         let assignment = visit.assignment(key)?;
-        unwrap(&mut upload, &assignment.rules.files);
         let scope = Scope { assignment: Some(assignment.id), account: Some(caller.id) };
         let ledger = self.store.ledger(visit.course.id, scope).await?;
         let progress = ledger.progress(assignment, caller.id, visit.now);
-        let authors = [&[caller.id], &progress.partners[..]].concat();
-        let counted = progress.limit().map(|_| progress.team().map(|one| one.attempts.len()).sum());
+        let partners = if visit.is_trying() { &[] } else { &progress.partners[..] };
+        let authors = [&[caller.id], partners].concat();
+        let limit = progress.limit().filter(|_| !visit.is_trying());
+        let counted = limit.map(|_| progress.team().map(|one| one.attempts.len()).sum());
         let new = NewSubmission {
             coursework: Some(Coursework { assignment: assignment.id, authors: &authors, counted }),
             created_at: visit.now.as_millisecond(),
@@ -63,10 +64,12 @@ impl Server {
     }
 }
 
-/// Zipping a folder puts it around the files. They are taken out of it if that is where those wanted are.
-fn unwrap(upload: &mut Upload, wanted: &[String]) {
+/// Zipping a folder puts it around the files. They are taken out of it if that is where those wanted are, and all others.
+pub(crate) fn unwrap(upload: &mut Upload, wanted: &[String]) {
+    let is_hidden = |path: &str| path.split('/').any(|part| part.starts_with('.'));
     let has_all = |folder: &&str| {
         (folder.is_empty() || folder.ends_with('/'))
+            && upload.files.keys().all(|path| path.starts_with(folder) || is_hidden(path))
             && wanted.iter().all(|name| upload.files.contains_key(&format!("{folder}{name}")))
     };
     let folders = upload.files.keys().filter_map(|path| path.strip_suffix(wanted.first()?));

@@ -10,7 +10,7 @@ use assize_store::{Course, CourseEdit, Enrolling, Note, Role};
 use axum::http::StatusCode;
 use jiff::Timestamp;
 
-pub(crate) use self::hand_in::wanted_files;
+pub(crate) use self::hand_in::{unwrap, wanted_files};
 pub(crate) use self::roster::{Change, Plan};
 use crate::Server;
 use crate::contests::namesakes;
@@ -94,14 +94,14 @@ impl Server {
         slug: &str,
         preview: Option<&str>,
     ) -> Result<Visit> {
-        let missing = || Fault::missing("course");
+        let (now, missing) = (crate::now(), || Fault::missing("course"));
         let course = self.store.course(caller.id, slug).await?.ok_or_else(missing)?;
         let person = match (self.store.person(course.id, caller.id).await?, caller.role) {
             (Some(own), Role::Admin) => Person { rank: Rank::Teacher, ..own },
             (None, Role::Admin) => caller.as_person(Rank::Teacher),
             (own, _) => own.ok_or_else(missing)?,
         };
-        let (assignments, now) = (self.store.assignments(course.id).await?, crate::now());
+        let assignments = self.store.assignments(course.id).await?;
         let mut visit = Visit { course, person, previewer: None, assignments, now };
         if let Some(id) = preview {
             visit.check_rank(Rank::Assistant)?;

@@ -37,7 +37,8 @@ pub(crate) struct Plan {
 /// The member whom a row is about. A name decides only where the row has nothing else.
 fn member<'a>(listed: &Listed, members: &'a [Person]) -> Result<Option<&'a Person>, String> {
     let Identity { name, email, student_id, canvas_id, .. } = &listed.identity;
-    let is_bare = [&listed.login, email, student_id, canvas_id].iter().all(|text| text.is_empty());
+    let is_bare = accounts::check_name(&listed.login.to_lowercase()).is_err()
+        && [email, student_id, canvas_id].iter().all(|text| text.is_empty());
     let mut found = members.iter().filter(|one| {
         owns(one, listed)
             || one.identity.shares(&listed.identity).is_some()
@@ -45,12 +46,24 @@ fn member<'a>(listed: &Listed, members: &'a [Person]) -> Result<Option<&'a Perso
     });
     match (found.next(), found.next()) {
         (Some(one), Some(other)) => Err(format!("this could be {} or {}", one.login, other.login)),
-        // Those who join by a code say for themselves what their address and their id are.
-        (Some(one), _) if listed.rank > Some(one.rank) && !owns(one, listed) => {
+        // Those who join by a code choose their account's name, their address and their id.
+        (Some(one), _) if listed.rank > Some(one.rank) => {
             Err(format!("this would promote the account {}: do that on its own page", one.login))
+        }
+        (Some(one), _) if !owns(one, listed) && are_strangers(&one.identity, &listed.identity) => {
+            let Person { login, identity, .. } = one;
+            Err(format!("{} ({login}) has this id: correct it on their page", identity.name))
         }
         (one, _) => Ok(one),
     }
+}
+
+/// Whether two who have one id have neither their address nor any part of their name in common.
+fn are_strangers(one: &Identity, other: &Identity) -> bool {
+    let (own, others) = (key_of(&one.name), key_of(&other.name));
+    !other.name.is_empty()
+        && (one.email.is_empty() || !one.email.eq_ignore_ascii_case(&other.email))
+        && !own.split('-').any(|word| others.split('-').any(|part| part == word))
 }
 
 /// Whether a row names somebody's account.

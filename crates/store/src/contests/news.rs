@@ -173,7 +173,9 @@ impl Transaction<'_> {
         else {
             return Ok(None);
         };
-        let members = "SELECT m.account_id, a.name, a.is_issued, m.team_id FROM members m JOIN accounts a ON a.id = m.account_id WHERE m.contest_id = $1 ORDER BY m.account_id";
+        let members = "SELECT m.account_id, a.name, m.team_id,
+            CASE WHEN EXISTS (SELECT 1 FROM enrolments WHERE account_id = a.id) THEN 0 ELSE a.is_issued END AS is_issued
+            FROM members m JOIN accounts a ON a.id = m.account_id WHERE m.contest_id = $1 ORDER BY m.account_id";
         Ok(Some(Head {
             contest,
             problems: self.placed(id).await?,

@@ -51,7 +51,7 @@ impl Store {
         tx.commit().await.map(|()| id)
     }
 
-    /// Removes one with its assignments, their problems and all work on them. Its people's accounts stay.
+    /// Removes one with its assignments, their problems, all work on them and its log. Its people's accounts stay.
     pub async fn delete_course(&self, id: i64, note: Note<'_>) -> Result<()> {
         let mut tx = self.begin().await?;
         for assignment in
@@ -59,6 +59,7 @@ impl Store {
         {
             tx.remove_assignment(assignment).await?;
         }
+        tx.run(sql!("DELETE FROM audit WHERE course_id = $1", id)).await?;
         tx.run(sql!("DELETE FROM courses WHERE id = $1", id)).await?;
         tx.run(note.insert(None, None)).await?;
         tx.signals.push(Signal::Everything);

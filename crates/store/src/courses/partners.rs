@@ -66,6 +66,8 @@ impl Transaction<'_> {
         } else if self.team(assignment, to_id).await?.is_some() {
             return refuse("you have a partner already");
         }
+        let void = "DELETE FROM invitations WHERE assignment_id = $1 AND from_id = $2";
+        self.run(sql!(void, assignment, to_id)).await?;
         let next = "SELECT COALESCE(MAX(team), 0) + 1 FROM dossiers WHERE assignment_id = $1";
         let team = match self.team(assignment, from_id).await? {
             Some(team) => team,

@@ -63,28 +63,36 @@ impl Store {
 }
 
 impl Transaction<'_> {
-    /// A contest's jury can no longer set the password of an account that is in a course.
     pub(super) async fn enrol(&mut self, course: i64, new: Enrolling) -> Result<()> {
         let Enrolling { login, hash, is_own_wish, rank, identity } = new;
         if let Some(hash) = &hash {
             let taken = || Error::Conflict(format!("there is an account named {login} already"));
             self.add_account(&login, Role::Participant, hash).await?.ok_or_else(taken)?;
         }
-        let take = "UPDATE accounts SET is_issued = 0 WHERE name = $1 RETURNING id";
+        let find = sql!("SELECT id FROM accounts WHERE name = $1", login.to_lowercase());
         let missing = || Error::Conflict(format!("there is no account named {login}"));
-        let id: i64 = self.first(sql!(take, login.to_lowercase())).await?.ok_or_else(missing)?;
+        let id: i64 = self.first(find).await?.ok_or_else(missing)?;
         self.signals.push(Signal::Account(id));
+        if rank > Rank::Student {
+            self.part_in_all(course, id).await?;
+        }
         let upsert = "INSERT INTO enrolments VALUES ($1, $2, $3, $4, $5) ON CONFLICT (course_id, account_id) DO UPDATE SET role = $3, identity = $4";
         let is_managed = is_own_wish || hash.is_some();
         self.run(sql!(upsert, course, id, rank.name(), encode(&identity), is_managed)).await
     }
 
-    /// Their work stays, and is theirs again if they come back.
-    pub(super) async fn drop_person(&mut self, course: i64, account: i64) -> Result<()> {
+    async fn part_in_all(&mut self, course: i64, account: i64) -> Result<()> {
         let query = sql!("SELECT id FROM assignments WHERE course_id = $1 ORDER BY id", course);
         for assignment in self.all(query).await? {
             self.part(assignment, account).await?;
         }
+        Ok(())
+    }
+
+    /// Their work stays, and is theirs again if they come back.
+    pub(super) async fn drop_person(&mut self, course: i64, account: i64) -> Result<()> {
+        self.part_in_all(course, account).await?;
+        self.signals.push(Signal::Account(account));
         let delete = "DELETE FROM enrolments WHERE course_id = $1 AND account_id = $2";
         self.run(sql!(delete, course, account)).await
     }

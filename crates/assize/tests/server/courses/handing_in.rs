@@ -83,6 +83,7 @@ fn wrong_files_are_named_and_cost_no_attempt() {
     course.assign("sum", &[("assize.toml", TESTS)], &once);
     course.assign("add", &PROBLEMS[..7], &[once[0], ("files", "add.py, notes.txt")]);
     let nested = zip(&[("inner.zip", "PK")]);
+    let spread = zip(&[("src/add.py", ADDS), ("src/notes.txt", ""), ("report.txt", "")]);
     for (key, files, words) in [
         (
             "pair",
@@ -94,6 +95,7 @@ fn wrong_files_are_named_and_cost_no_attempt() {
         ("pair", &[("work.zip", b"PK, and no more")], "cannot be unpacked"),
         ("sum", &[("sum.py", b"def add(a, b): return a + b")], "source code that defines solve"),
         ("sum", &[("sum.pdf", b"%PDF")], "and you sent sum.pdf"),
+        ("add", &[("work.zip", &spread)], "and you sent report.txt, src/add.py"),
         ("add", &[("main.py", ADDS.as_bytes()), ("notes.txt", b"")], "needs add.py"),
     ] {
         let page = course.send(&ada, key, files).shows(422);

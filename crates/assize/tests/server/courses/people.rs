@@ -36,6 +36,7 @@ fn a_roster_changes_nothing_until_it_is_sound_and_agreed_to() {
             .shows(422)
             .contains("could be ada or bo")
     );
+    assert!(course.preview("Name,SID\nEve Stone,007").shows(422).contains("(ada) has this id"));
     let next = "Name;Email;Section\nAda Quill;ADA@example.org;Two\nSeán O'Neil;sean.o'neil@example.org;Two";
     assert!(course.preview(next).shows(200).contains("leaves out 2 students"));
     assert_eq!(people(&course), before);
@@ -78,13 +79,14 @@ fn a_join_code_lets_a_stranger_in_as_a_student_until_it_is_withdrawn() {
     assert_eq!(join(&eve, &code, "eve", "dean@example.org").leads_to(), course.root);
     eve.get(&list).is(403);
     eve.post("/courses", &[("name", "Mine")]).is(403);
-    // She has claimed an address that is not hers.
-    assert!(
-        course
-            .preview("Email,Role\ndean@example.org,teacher")
-            .shows(422)
-            .contains("promote the account eve")
-    );
+    // They have claimed addresses that are not theirs.
+    join(&site.guest(), &code, "head@example.org", "").is(303);
+    for (address, account) in
+        [("dean@example.org", "eve"), ("head@example.org", "head@example.org")]
+    {
+        let refusal = course.preview(&format!("Email,Role\n{address},teacher")).shows(422);
+        assert!(refusal.contains(&format!("promote the account {account}")));
+    }
 
     course.teacher.post(&list, &[("do", "close")]).is(303);
     join(&site.guest(), &code, "fay", "").is(422);

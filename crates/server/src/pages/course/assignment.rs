@@ -8,7 +8,7 @@ use axum::response::Response;
 use super::history::History;
 use super::partners::{self, Partners};
 use super::standing::{self, Standing};
-use crate::courses::{Visit, wanted_files};
+use crate::courses::{Visit, unwrap, wanted_files};
 use crate::fault::Result;
 use crate::pages::problem::article::Article;
 use crate::pages::problem::editor::{self, Editor};
@@ -65,7 +65,8 @@ pub async fn act(page: &Page) -> Result<Response> {
         return partners::act(page).await;
     }
     let target = page.app.assignment_target(assignment).await?;
-    let upload = editor::upload(page, &target)?;
+    let mut upload = editor::upload(page, &target)?;
+    unwrap(&mut upload, &assignment.rules.files);
     if page.posted.action() != "submit" {
         return show_with(page, Some(Trial::run(page, &target, upload).await?)).await;
     }

@@ -1,7 +1,7 @@
 //! One student's work on one assignment, for staff: reading it, marking it, and giving an extension.
 
 use askama::Template;
-use assize_course::{Assignment, Extension, Ledger, Mark, Person};
+use assize_course::{Assignment, Extension, Ledger, Mark, Person, Progress};
 use assize_formats::figures::{self, count};
 use assize_model::{Viewer, Visibility};
 use assize_store::CourseEdit;
@@ -28,6 +28,8 @@ struct Shown<'a> {
     standing: Standing<'a>,
     history: History,
     mark: Mark,
+    /// Theirs and their partners'.
+    marks: Vec<Option<Mark>>,
     extension: Extension,
     /// The submission that counts.
     work: Option<(Results, Sources)>,
@@ -46,6 +48,10 @@ async fn neighbours(page: &Page, ledger: &Ledger, student: &Person) -> Result<[O
     };
     Ok([all[..place].iter().rfind(is_shown), all[place..].iter().find(is_shown)]
         .map(|one| one.map(address)))
+}
+
+fn marks(progress: &Progress<'_>) -> Vec<Option<Mark>> {
+    progress.team().map(|dossier| dossier.mark.clone()).collect()
 }
 
 pub async fn show(page: &Page) -> Result<Response> {
@@ -72,6 +78,7 @@ pub async fn show(page: &Page) -> Result<Response> {
         partners,
         history: History::of(visit, &progress),
         mark: progress.dossier.mark.clone().unwrap_or_default(),
+        marks: marks(&progress),
         extension: progress.dossier.extension.unwrap_or_default(),
         standing: Standing { progress, now: visit.now },
         work,
@@ -89,9 +96,7 @@ pub async fn act(page: &Page) -> Result<Response> {
     let whom = format!("{}{others} in {}", student.login, assignment.rules.name);
     let (deed, edits): (_, Vec<_>) = match posted.text("form") {
         "mark" => {
-            page.check_has_seen(
-                ledger.dossier(id, student.account).mark.clone().unwrap_or_default(),
-            )?;
+            page.check_has_seen(marks(&ledger.progress(assignment, student.account, visit.now)))?;
             let mark = read_mark(posted)?;
             let deed = match mark.as_ref().map(|mark| mark.points) {
                 Some(Some(points)) => format!("Gave {whom} {} by hand", figures::score(points)),
@@ -174,6 +179,10 @@ impl Shown<'_> {
             0.0 => "Added to the tests' points. Less than 0 takes some off.".to_owned(),
             most => format!("Of {most}. Less than 0 takes some off the tests' points."),
         }
+    }
+
+    fn are_marked_alike(&self) -> bool {
+        self.marks.iter().all(|mark| *mark == self.marks[0])
     }
 
     /// Whether they may have read tests that were kept for after the due date.

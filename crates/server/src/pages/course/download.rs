@@ -12,15 +12,16 @@ use crate::fault::Result;
 use crate::pages::Page;
 use crate::pages::page::download;
 
-/// Each student's submission that counts, or else their last. With `?every`, each that they have made.
+/// Each student's submission that counts, or else their last that may yet. With `?every`, each that they have made.
 pub async fn all(page: &Page) -> Result<Response> {
     let (app, visit, assignment) = (&page.app, page.visit()?, page.assignment()?);
     let (ledger, mut zip) =
         (page.ledger(None).await?, ZipSink::new(app.store.blobs.draft()?.into_file()));
     for student in app.students(visit).await? {
         let dossier = ledger.dossier(assignment.id, student.account);
-        let chosen =
-            assignment.grade(dossier).counted.map(|one| one.attempt).or(dossier.attempts.last());
+        let mut scored = dossier.attempts.iter().map(|attempt| assignment.score(dossier, attempt));
+        let unjudged = scored.rfind(|one| !one.attempt.is_struck && !one.is_too_late);
+        let chosen = assignment.grade(dossier).counted.or(unjudged).map(|one| one.attempt);
         for (attempt, number) in dossier.attempts.iter().zip(1..) {
             let folder = match page.query.has("every") {
                 true => format!("{}/{number}", student.login),

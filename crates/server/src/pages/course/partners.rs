@@ -75,6 +75,15 @@ impl<'a> Partners<'a> {
     }
 }
 
+/// One who can no longer hand in would gain by the other's work, or use up their attempts.
+async fn check_may_pair(page: &Page, accounts: [i64; 2]) -> Result<()> {
+    let (visit, assignment, ledger) = (page.visit()?, page.assignment()?, page.ledger(None).await?);
+    let may_submit =
+        |&account| visit.check_may_submit(&ledger.progress(assignment, account, visit.now)).is_ok();
+    let refusal = Fault::conflict("one of you can no longer hand this in");
+    accounts.iter().all(may_submit).then_some(()).ok_or(refusal)
+}
+
 pub(super) async fn act(page: &Page) -> Result<Response> {
     let (visit, assignment, posted) = (page.visit()?, page.assignment()?, &page.posted);
     let own = visit.person.account;
@@ -96,12 +105,12 @@ pub(super) async fn act(page: &Page) -> Result<Response> {
                 partners.invitee(&posted.required("partner")?).await?;
             (format!("Invited {login}"), CourseEdit::Invite(invitation(own, account)))
         }
-        "accept" => other(&partners.received).map(|(id, login)| {
-            (
-                format!("Became a partner of {login}"),
-                CourseEdit::Accept(invitation(id, own), partners.most),
-            )
-        })?,
+        "accept" => {
+            let (id, login) = other(&partners.received)?;
+            check_may_pair(page, [own, id]).await?;
+            let edit = CourseEdit::Accept(invitation(id, own), partners.most);
+            (format!("Became a partner of {login}"), edit)
+        }
         "decline" => other(&partners.received).map(|(id, login)| {
             (
                 format!("Declined the invitation of {login}"),
