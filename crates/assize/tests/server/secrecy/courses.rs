@@ -90,7 +90,7 @@ fn no_page_api_or_download_gives_away_tests_work_or_another_course() {
         for prefix in [
             "/courses/algo",
             "/courses/other/submissions",
-            "/courses/other/as",
+            "/courses/other/as/",
             "/submissions/",
             "/problems/",
             "/api/v1/submissions/",
