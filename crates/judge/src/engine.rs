@@ -29,6 +29,7 @@ pub struct Engine {
     /// Problems' own programs by their digests, the latest last. They lie in the workspace, so they go first.
     tools: Mutex<VecDeque<(blake3::Hash, Arc<Executable>)>>,
     slots: Slots,
+    overtime: f64,
     pub(crate) sandbox: Sandbox,
     pub(crate) languages: Languages,
     pub(crate) workspace: Arc<Workspace>,
@@ -72,7 +73,15 @@ impl Engine {
     ) -> Self {
         settings.secrets.push(workspace.path().to_owned());
         let slots = Slots::new(settings.jobs.get());
-        Self { tools: Mutex::default(), slots, sandbox, languages, workspace, settings }
+        Self {
+            tools: Mutex::default(),
+            slots,
+            overtime: 1.0,
+            sandbox,
+            languages,
+            workspace,
+            settings,
+        }
     }
 
     /// Builds a submission once, and runs it on the problem's tests.
@@ -93,7 +102,7 @@ impl Engine {
             .both(|| bench.build_tools(), || bench.enter(submission));
         let mut trial = tools.and(trial)?;
         let limit = self.time_limit(problem, submission);
-        trial.judge(limit, limit, extent, job.events)
+        trial.judge(limit, limit.mul_f64(self.overtime), extent, job.events)
     }
 
     /// Has callers bring no slot of their own. Each then [occupies](Self::occupy) one for its call.
@@ -101,6 +110,13 @@ impl Engine {
     pub fn for_many_callers(mut self) -> Self {
         self.slots = Slots::new(self.settings.jobs.get() + 1);
         self
+    }
+
+    /// Lets a submission's runs go on for so many times their limit. Its verdicts are the same, and its times show by
+    /// how much it was too slow.
+    #[must_use]
+    pub fn with_overtime(self, overtime: f64) -> Self {
+        Self { overtime, ..self }
     }
 
     /// Waits for a slot. Work that has several gives one up as its next test ends.

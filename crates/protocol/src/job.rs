@@ -13,6 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::BlobId;
 
+/// A worker lets each run go on for so many times its limit, to show whether a `TLE` was close.
+pub const OVERTIME: f64 = 1.25;
+
 /// Something that a worker must have for a job.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {

@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use blob::BlobId;
-pub use job::{Edition, Lease, Need, Prepared, Progress, Report, Task};
+pub use job::{Edition, Lease, Need, OVERTIME, Prepared, Progress, Report, Task};
 pub use source::{Capabilities, JobSource, SourceError, VERSION, VERSION_HEADER, WORKER_ROUTES};
 
 /// As CBOR, which unlike JSON has bytes and every float.

@@ -25,6 +25,8 @@ pub struct Capabilities {
     pub environments: Vec<String>,
     /// How many tests it runs at once.
     pub slots: u32,
+    /// How many steps of a fixed program it does in a millisecond.
+    pub speed: u32,
     /// Its sandbox's backend and accounting.
     pub sandbox: String,
 }

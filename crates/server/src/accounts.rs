@@ -132,26 +132,33 @@ pub async fn add(store: &Store, name: &str, role: Role, password: &str) -> Resul
 }
 
 /// Makes the account `admin`, if there is none at all, and returns its password if that was not given.
+/// `tokens` are the names and secrets of its own, and of one for workers.
 pub async fn set_up(
     store: &Store,
     password: Option<&str>,
-    token: Option<&str>,
+    tokens: [(&str, Option<&str>); 2],
 ) -> Result<Option<String>> {
-    if token.is_some_and(|token| {
+    let is_weak = |token: &str| {
         token.len() < SHORTEST_TOKEN || !token.bytes().all(|byte| byte.is_ascii_graphic())
-    }) {
+    };
+    if let Some((name, _)) = tokens.iter().find(|(_, token)| token.is_some_and(is_weak)) {
         return Err(Fault::invalid(
-            "ASSIZE_ADMIN_TOKEN",
+            name,
             format_args!("it has to be at least {SHORTEST_TOKEN} ASCII characters, with no space"),
+        ));
+    } else if tokens[0].1.is_some() && tokens[0].1 == tokens[1].1 {
+        return Err(Fault::invalid(
+            tokens[1].0,
+            format_args!("it has to differ from {}", tokens[0].0),
         ));
     } else if !store.accounts(0, 1).await?.is_empty() {
         return Ok(None);
     }
     let random = random_password();
     let hash = hash_password(password.unwrap_or(&random)).await?;
-    let token =
-        token.map(|secret| NewToken { secret, name: "ASSIZE_ADMIN_TOKEN", ..NewToken::default() });
-    Ok((store.add_first_account("admin", &hash, token).await? && password.is_none())
+    let tokens = tokens
+        .map(|(name, token)| token.map(|secret| NewToken { secret, name, ..NewToken::default() }));
+    Ok((store.add_first_account("admin", &hash, tokens).await? && password.is_none())
         .then_some(random))
 }
 
@@ -191,6 +198,7 @@ impl Server {
     pub(crate) async fn open_login(&self, account: i64, address: IpAddr) -> Result<(String, i64)> {
         let (secret, end) = (random_token(), now() + LOGIN_LASTS_MS);
         let token = NewToken {
+            is_untrusted: false,
             secret: &secret,
             account_id: Some(account),
             name: "login",

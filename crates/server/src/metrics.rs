@@ -31,6 +31,7 @@ pub(crate) struct Metrics {
     slots: Gauge,
     pub connections: Gauge,
     pub dropped: Counter,
+    pub suspensions: Counter,
 }
 
 impl Metrics {
@@ -46,6 +47,7 @@ impl Metrics {
             slots: Gauge::default(),
             connections: Gauge::default(),
             dropped: Counter::default(),
+            suspensions: Counter::default(),
         };
         let registry = &mut all.registry;
         registry.register("requests", "Requests, by route and status", all.requests.clone());
@@ -58,6 +60,11 @@ impl Metrics {
         registry.register("job_seconds", "From queueing a job to its result", all.job_time.clone());
         registry.register("queue", "Jobs, by their state", all.queue.clone());
         registry.register("slots", "Slots of the workers that are online", all.slots.clone());
+        registry.register(
+            "suspensions",
+            "Untrusted tokens that a check has suspended",
+            all.suspensions.clone(),
+        );
         registry.register("connections", "Open connections", all.connections.clone());
         registry.register(
             "dropped_connections",

@@ -1,6 +1,6 @@
 //! Taking a problem in, and having prepared ones at hand.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::io::Write;
 use std::os::unix::fs::FileExt;
 use std::sync::{Arc, Mutex};
@@ -159,6 +159,7 @@ fn needs(Loaded { package, files, .. }: &Loaded, languages: &Languages) -> BTree
 pub(crate) struct Cache {
     problems: Recent<Edition, Problem>,
     statements: Recent<BlobId, Statement>,
+    blobs: Recent<BlobId, HashSet<BlobId>>,
 }
 
 /// Values with their weights. The latest to be used come first.
@@ -213,6 +214,15 @@ impl Server {
         }
         let problem = edition.apply(&self.problem_in(edition.prepared).await?).into_owned();
         Ok(self.problems.problems.keep(edition, problem, 1, PROBLEMS_KEPT))
+    }
+
+    /// Those that a prepared problem's files are in.
+    pub(crate) async fn blobs_of(&self, prepared: BlobId) -> Result<Arc<HashSet<BlobId>>> {
+        if let Some(blobs) = self.problems.blobs.get(&prepared) {
+            return Ok(blobs);
+        }
+        let blobs = self.store.blobs.prepared(prepared).await?.files.into_values().collect();
+        Ok(self.problems.blobs.keep(prepared, blobs, 1, PROBLEMS_KEPT))
     }
 
     pub(crate) async fn statement(&self, version: &Version) -> Result<Arc<Statement>> {

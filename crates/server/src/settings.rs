@@ -34,6 +34,8 @@ pub struct Settings {
     pub queue_per_account: i64,
     /// How long a silent worker keeps a job.
     pub lease: Duration,
+    /// The share of untrusted workers' verdicts that trusted ones make again, from 0 to 1.
+    pub recheck: f64,
     /// How long a bare run is kept, and a blob that nothing uses.
     pub retention: Duration,
     /// Whether the Judge0 API may be used with no token.

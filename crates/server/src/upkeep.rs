@@ -8,13 +8,16 @@ use crate::Server;
 use crate::fault::Result;
 
 const WORKERS_KEPT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+const LONGEST_REAPING: Duration = Duration::from_secs(30);
 const LONGEST_BETWEEN_SWEEPS: Duration = Duration::from_secs(60 * 60);
 
 impl Server {
     pub(crate) async fn keep_up(&self) {
         let reaping = async {
             loop {
-                self.reap().await;
+                // A connection to the database may have been cut with no packet to say so.
+                _ = tokio::time::timeout(LONGEST_REAPING, self.reap()).await;
+                self.live.forget_silent(self.settings.lease * 2);
                 tokio::time::sleep(self.settings.lease / 4).await;
             }
         };
@@ -26,14 +29,19 @@ impl Server {
         };
         self.stopping
             .run_until_cancelled(async {
-                tokio::join!(reaping, sweeping, self.store.be_woken(), self.doubt_contests())
+                tokio::join!(
+                    reaping,
+                    sweeping,
+                    self.store.be_woken(),
+                    self.doubt_contests(),
+                    self.hear_of_tests()
+                )
             })
             .await;
     }
 
     async fn sweep(&self) -> Result<()> {
         let ago = |time: Duration| now() - time.as_millis() as i64;
-        self.live.forget_silent(self.settings.lease * 2);
         self.contests.forget_idle();
         self.store.expire_runs(ago(self.settings.retention)).await?;
         self.store.expire_logins().await?;

@@ -11,24 +11,28 @@ CREATE TABLE accounts (
     created_at BIGINT NOT NULL
 );
 
--- One with no account is a worker's.
+-- One with no account is a worker's. Only such a one may be untrusted, and only an untrusted one suspended.
 CREATE TABLE tokens (
     id SERIAL KEY,
     account_id BIGINT REFERENCES accounts ON DELETE CASCADE,
     name TEXT NOT NULL,
     hash TEXT NOT NULL UNIQUE,
     quota BIGINT,
+    is_trusted BIGINT NOT NULL,
+    suspension TEXT,
     created_at BIGINT NOT NULL,
     expires_at BIGINT
 );
 CREATE INDEX tokens_of_account ON tokens (account_id);
 
--- Token 0 is that of a server's own worker.
+-- Token 0 is that of a server's own worker. `met` and `speed` repeat what `capabilities` says, for queries.
 CREATE TABLE workers (
     id SERIAL KEY,
     token_id BIGINT NOT NULL,
     name TEXT NOT NULL,
     capabilities BLOB NOT NULL,
+    met TEXT NOT NULL,
+    speed BIGINT NOT NULL,
     seen_at BIGINT NOT NULL,
     has_left BIGINT NOT NULL,
     UNIQUE (token_id, name)
@@ -59,6 +63,7 @@ CREATE TABLE problems (
     course_id BIGINT REFERENCES courses ON DELETE CASCADE,
     is_open BIGINT NOT NULL,
     shows_verdict BIGINT NOT NULL,
+    allows_untrusted BIGINT NOT NULL DEFAULT 0,
     last_number BIGINT NOT NULL,
     time_limit_us BIGINT,
     memory_limit BIGINT,
@@ -228,6 +233,7 @@ CREATE TABLE sources (
 
 -- `open_verdict` and `is_whole` are what its visible tests alone give away. A ruling has the jury's
 -- verdict and score, its author in the place of a worker, and the `details` of the judgement before.
+-- `donor_id` is its worker's token, if that is untrusted.
 CREATE TABLE judgements (
     id SERIAL KEY,
     submission_id BIGINT NOT NULL REFERENCES submissions ON DELETE CASCADE,
@@ -239,11 +245,15 @@ CREATE TABLE judgements (
     is_whole BIGINT NOT NULL,
     subtasks BLOB NOT NULL,
     is_ruling BIGINT NOT NULL,
+    donor_id BIGINT,
+    is_discredited BIGINT NOT NULL DEFAULT 0,
     created_at BIGINT NOT NULL,
     details BLOB NOT NULL
 );
 CREATE INDEX judgements_of_submission ON judgements (submission_id);
 CREATE INDEX judgements_of_version ON judgements (version_id);
+CREATE INDEX judgements_of_donor ON judgements (donor_id) WHERE donor_id IS NOT NULL;
+CREATE INDEX judgements_discredited ON judgements (id) WHERE is_discredited = 1;
 
 CREATE TABLE rejudged (
     rejudging_id BIGINT NOT NULL REFERENCES rejudgings ON DELETE CASCADE,
@@ -269,6 +279,7 @@ CREATE INDEX runs_of_account ON runs (account_id);
 CREATE INDEX runs_by_age ON runs (finished_at);
 
 -- A job is here only until it has its result. Those with a lease are running.
+-- An untrusted worker gets one try at most: `donor_id` is then its token, and `opinion` its result while that is checked.
 CREATE TABLE jobs (
     id SERIAL KEY,
     kind TEXT NOT NULL,
@@ -282,6 +293,11 @@ CREATE TABLE jobs (
     attempts BIGINT NOT NULL,
     lease TEXT,
     worker_id BIGINT,
+    donor_id BIGINT,
+    needs_trust BIGINT NOT NULL DEFAULT 0,
+    is_repeat BIGINT NOT NULL DEFAULT 0,
+    opinion BLOB,
+    leased_at BIGINT,
     expires_at BIGINT,
     created_at BIGINT NOT NULL
 );

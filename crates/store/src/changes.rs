@@ -2,16 +2,15 @@
 
 use std::os::unix::net::UnixDatagram;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::sync::Arc;
 
-use sqlx::postgres::PgListener;
 use tokio::sync::broadcast;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::notices::{Receiver, SIGNALS};
 use crate::sql::{Database, Transaction};
 use crate::{Result, Store, now, secret};
 
-const CHANNEL: &str = "assize";
 /// With more in one transaction, one signal stands for all.
 const MOST_SENT: usize = 32;
 const LOGGED_AT_ONCE: usize = 200;
@@ -66,7 +65,7 @@ impl Signal {
         }
     }
 
-    fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         let (kind, id) =
             text.split_once('=').and_then(|(kind, id)| Some((kind, id.parse().ok()?)))?;
         [
@@ -86,41 +85,27 @@ impl Signal {
 #[derive(Debug)]
 pub(crate) struct Signals {
     pub sender: broadcast::Sender<Signal>,
-    /// Marks our own, which come back too.
-    origin: String,
+    pub bulletins: broadcast::Sender<Arc<[u8]>>,
+    pub origin: String,
     socket: PathBuf,
-    _listener: Option<AbortOnDropHandle<()>>,
+    _receiver: Option<AbortOnDropHandle<()>>,
 }
 
 impl Signals {
     pub async fn new(db: &Database, folder: &Path) -> Result<Self> {
-        let (sender, origin, mut task) = (broadcast::Sender::new(1024), secret(), None);
+        let (sender, bulletins) = (broadcast::Sender::new(1024), broadcast::Sender::new(1024));
+        let (origin, mut task) = (secret(), None);
         if let Database::Postgres(pool) = db {
-            let mut listener = PgListener::connect_with(pool).await?;
-            listener.listen(CHANNEL).await?;
-            task = Some(AbortOnDropHandle::new(tokio::spawn(listen(
-                listener,
-                sender.clone(),
-                origin.clone(),
-            ))));
+            let receiver = Receiver {
+                pool: pool.clone(),
+                origin: origin.clone(),
+                signals: sender.clone(),
+                bulletins: bulletins.clone(),
+            };
+            let listener = receiver.connect().await?;
+            task = Some(AbortOnDropHandle::new(tokio::spawn(receiver.run(listener))));
         }
-        Ok(Self { sender, origin, socket: folder.join("wake"), _listener: task })
-    }
-}
-
-async fn listen(mut listener: PgListener, sender: broadcast::Sender<Signal>, origin: String) {
-    loop {
-        let Ok(Some(notice)) = listener.try_recv().await else {
-            tokio::time::sleep(Duration::from_millis(200)).await;
-            _ = sender.send(Signal::Everything);
-            continue;
-        };
-        let mut words = notice.payload().split(' ');
-        if words.next() != Some(&origin) {
-            words.for_each(|word| {
-                _ = sender.send(Signal::parse(word).unwrap_or(Signal::Everything))
-            });
-        }
+        Ok(Self { sender, bulletins, origin, socket: folder.join("wake"), _receiver: task })
     }
 }
 
@@ -158,7 +143,7 @@ impl Transaction<'_> {
         if !words.is_empty() {
             self.run_on_postgres(sql!(
                 "SELECT pg_notify($1, $2)",
-                CHANNEL,
+                SIGNALS,
                 self.store.signals.origin.clone() + &words
             ))
             .await?;

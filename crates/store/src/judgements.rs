@@ -4,9 +4,9 @@ use assize_model::{Judgement, Verdict};
 use assize_protocol::encode;
 
 use crate::sql::{Packed, Transaction};
-use crate::{Error, Result, Signal, Store, now};
+use crate::{Error, Job, Result, Signal, Store, now};
 
-const INSERT: &str = "INSERT INTO judgements (submission_id, version_id, worker, verdict, score, open_verdict, is_whole, subtasks, is_ruling, created_at, details)";
+const INSERT: &str = "INSERT INTO judgements (submission_id, version_id, worker, verdict, score, open_verdict, is_whole, subtasks, is_ruling, created_at, details, donor_id)";
 
 record! {
     /// One of a submission's judgements, in short.
@@ -61,26 +61,27 @@ impl Transaction<'_> {
         &mut self,
         submission: i64,
         version: i64,
-        worker: i64,
+        job: &Job,
         summary: &Summary,
         judgement: &Judgement,
     ) -> Result<()> {
         let insert = format!(
-            "{INSERT} VALUES ($1, $2, COALESCE((SELECT name FROM workers WHERE id = $3), ''), $4, $5, $6, $7, $8, 0, $9, $10) RETURNING id"
+            "{INSERT} VALUES ($1, $2, COALESCE((SELECT name FROM workers WHERE id = $3), ''), $4, $5, $6, $7, $8, 0, $9, $10, $11) RETURNING id"
         );
         let open = summary.open_verdict.map(|verdict| verdict.to_string());
         let query = sql!(
             insert,
             submission,
             version,
-            worker,
+            job.worker_id,
             judgement.verdict.to_string(),
             judgement.score,
             open.as_deref(),
             summary.is_whole,
             encode(&summary.subtasks),
             now(),
-            encode(judgement)
+            encode(judgement),
+            job.donor
         );
         let id: i64 = self.one(query).await?;
         self.signals.push(Signal::Submission(submission));
@@ -104,7 +105,7 @@ impl Transaction<'_> {
         self.wait_for_other_rejudges().await?;
         self.run(sql!("DELETE FROM jobs WHERE submission_id = $1", submission)).await?;
         let copy = format!(
-            "{INSERT} SELECT s.id, j.version_id, $2, $3, $4, $3, j.is_whole, CASE WHEN $4 < j.score THEN $5 ELSE j.subtasks END, 1, $6, j.details
+            "{INSERT} SELECT s.id, j.version_id, $2, $3, $4, $3, j.is_whole, CASE WHEN $4 < j.score THEN $5 ELSE j.subtasks END, 1, $6, j.details, NULL
             FROM submissions s JOIN judgements j ON j.id = s.judgement_id WHERE s.id = $1 RETURNING id"
         );
         let query =

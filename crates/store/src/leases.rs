@@ -2,10 +2,13 @@
 //! lease still stands, so no job has two.
 
 use assize_model::{Diagnostic, Judgement, Problem, RunReport, Verification};
-use assize_protocol::BlobId;
+use assize_protocol::{BlobId, encode};
 
-use crate::sql::{Record, Row};
-use crate::{Result, Signal, Store, Subject, Summary, Worker, now, secret};
+use crate::sql::{Packed, Record, Row};
+use crate::{Opinion, Result, Signal, Store, Subject, Summary, Worker, now, secret};
+
+/// How many jobs the workers of one untrusted token may hold at once, so that they cannot hoard the queue.
+const MOST_LENT: i64 = 64;
 
 /// A job that has been claimed.
 #[derive(Debug, Clone)]
@@ -18,7 +21,15 @@ pub struct Job {
     pub attempts: i64,
     /// Its worker's id.
     pub worker_id: i64,
-    /// When its lease ends.
+    /// That worker's token, if it is untrusted.
+    pub donor: Option<i64>,
+    /// What an untrusted worker has made of it before, if this attempt is to check that.
+    pub opinion: Option<Opinion>,
+    /// Whether this attempt is to confirm a `TLE`.
+    pub is_repeat: bool,
+    /// When its lease began.
+    pub leased_at: i64,
+    /// When it ends.
     pub expires_at: i64,
     /// When it was queued.
     pub created_at: i64,
@@ -42,6 +53,10 @@ impl Record for Job {
             subject,
             attempts,
             worker_id: row.get("worker_id")?,
+            donor: row.get("donor_id")?,
+            opinion: row.get::<Option<Packed<_>>>("opinion")?.map(|packed| packed.0),
+            is_repeat: row.get("is_repeat")?,
+            leased_at: row.get("leased_at")?,
             expires_at: row.get("expires_at")?,
             created_at: row.get("created_at")?,
         })
@@ -63,20 +78,44 @@ pub enum Ending<'a> {
     Ran(i64, std::result::Result<RunReport, String>),
 }
 
+/// Why a job that has been done goes to a trusted worker all the same.
+#[derive(Debug)]
+pub enum Again {
+    /// To confirm a `TLE`.
+    ToConfirm,
+    /// An untrusted worker's result is of no use, through no fault of its own.
+    WithTrust,
+    /// To check an untrusted worker's result.
+    ToCheck(Opinion),
+}
+
 impl Store {
     /// The next job that the worker can do, which is its own until then.
     pub async fn claim(&self, worker: &Worker, until: i64) -> Result<Option<Job>> {
-        let met: String = worker.capabilities.needs_met().map(|need| format!("<{need}>")).collect();
+        let lendable = worker.donor().map_or(String::new(), |_| {
+            // The token's lock keeps a claim from slipping past its suspension.
+            format!(
+                "AND kind = 'judge' AND needs_trust = 0
+                AND version_id IN (SELECT v.id FROM versions v JOIN problems p ON p.id = v.problem_id WHERE p.allows_untrusted = 1)
+                AND EXISTS (SELECT 1 FROM tokens WHERE id = $5 AND suspension IS NULL {})
+                AND (SELECT COUNT(*) FROM jobs WHERE lease IS NOT NULL AND donor_id = $5) < {MOST_LENT}",
+                self.db.only_postgres("FOR SHARE")
+            )
+        });
         let lock = self.db.only_postgres("FOR UPDATE SKIP LOCKED");
         let update = format!(
-            "UPDATE jobs SET lease = $1, worker_id = $2, expires_at = $3, attempts = attempts + 1 WHERE id = (
-                SELECT id FROM jobs WHERE lease IS NULL
+            "UPDATE jobs SET lease = $1, worker_id = $2, expires_at = $3, attempts = attempts + 1,
+                donor_id = $5, leased_at = $6, needs_trust = CASE WHEN $5 IS NULL THEN needs_trust ELSE 1 END WHERE id = (
+                SELECT id FROM jobs WHERE lease IS NULL {lendable}
                 AND (language IS NULL OR REPLACE($4, '<language ' || language || '>', '') <> $4)
                 AND NOT EXISTS (SELECT 1 FROM needs WHERE version_id = jobs.version_id
                     AND (is_for_judging = 1 OR kind IN ('prepare', 'verify')) AND REPLACE($4, '<' || need || '>', '') = $4)
                 ORDER BY priority, turn, id LIMIT 1 {lock}) RETURNING *"
         );
-        Ok(self.write(sql!(update, secret(), worker.id, until, met)).await?.pop())
+        Ok(self
+            .write(sql!(update, secret(), worker.id, until, &*worker.met, worker.donor(), now()))
+            .await?
+            .pop())
     }
 
     /// The job, if its lease still stands.
@@ -121,14 +160,25 @@ impl Store {
         tx.commit().await
     }
 
-    /// Stores a result, and says whether the lease still stood.
-    pub async fn finish(&self, lease: &str, ending: &Ending<'_>) -> Result<bool> {
+    /// The same, for trusted workers only, and with no attempt counted.
+    pub async fn do_again(&self, job: &Job, again: Again) -> Result<()> {
+        let is_repeat = job.is_repeat || matches!(again, Again::ToConfirm);
+        let opinion =
+            if let Again::ToCheck(opinion) = again { Some(encode(&opinion)) } else { None };
+        let update = "UPDATE jobs SET lease = NULL, attempts = attempts - 1, needs_trust = 1, is_repeat = $2, opinion = $3 WHERE lease = $1";
         let mut tx = self.begin().await?;
-        let Some(worker) =
-            tx.first(sql!("DELETE FROM jobs WHERE lease = $1 RETURNING worker_id", lease)).await?
-        else {
+        tx.run(sql!(update, &*job.lease, is_repeat, opinion)).await?;
+        tx.signals.push(Signal::Queued);
+        tx.commit().await
+    }
+
+    /// Stores a result, and says whether the lease still stood.
+    pub async fn finish(&self, job: &Job, ending: &Ending<'_>) -> Result<bool> {
+        let mut tx = self.begin().await?;
+        let delete = sql!("DELETE FROM jobs WHERE lease = $1 RETURNING id", &*job.lease);
+        if tx.first::<i64>(delete).await?.is_none() {
             return Ok(false);
-        };
+        }
         match ending {
             Ending::Prepared(version, blob, problem, warnings) => {
                 tx.mark_ready(*version, *blob, problem, warnings).await
@@ -136,7 +186,7 @@ impl Store {
             Ending::Unprepared(version, fault) => tx.mark_failed(*version, fault).await,
             Ending::Verified(version, found) => tx.mark_verified(*version, found).await,
             Ending::Judged(submission, version, summary, judgement) => {
-                tx.add_judgement(*submission, *version, worker, summary, judgement).await
+                tx.add_judgement(*submission, *version, job, summary, judgement).await
             }
             Ending::Ran(run, report) => tx.end_run(*run, report).await,
         }?;

@@ -16,9 +16,11 @@ mod blobs;
 mod changes;
 mod contests;
 mod courses;
+mod donors;
 mod judgements;
 mod leases;
 mod migrate;
+mod notices;
 mod problems;
 mod queue;
 mod rejudgings;
@@ -39,9 +41,10 @@ pub use blobs::Blobs;
 pub use changes::{Change, Signal};
 pub use contests::{Basis, ContestRow, Edit, Head, Member, News, Placed, Placement};
 pub use courses::{Course, CourseEdit, Enrolling, Invitation, Scope};
+pub use donors::Opinion;
 pub use judgements::{JudgementRow, Summary};
-pub use leases::{Ending, Job};
-pub use problems::{Listed, NewVersion, Problem, Version};
+pub use leases::{Again, Ending, Job};
+pub use problems::{Listed, NewVersion, Problem, ProblemChange, Version};
 pub use queue::{Backlog, Subject};
 pub use rejudgings::{Rejudged, Rejudging, RejudgingState, Venue};
 pub use runs::{NewRun, Run};
@@ -105,6 +108,11 @@ impl Store {
 /// Milliseconds since 1970.
 pub fn now() -> i64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_millis() as i64)
+}
+
+/// A random number from 0 to just under 1.
+pub fn lot() -> f64 {
+    f64::from(getrandom::u32().expect("Linux has getrandom")) / 2_f64.powi(32)
 }
 
 /// 192 random bits, in hexadecimal.

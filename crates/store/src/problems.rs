@@ -27,6 +27,8 @@ record! {
         is_open: bool,
         /// Whether they get the verdict and the score, although tests are hidden.
         shows_verdict: bool,
+        /// Whether untrusted workers may judge it, and so see its tests.
+        allows_untrusted: bool,
         /// The number of its latest version, ready or not.
         last_number: i64,
         /// The id of the latest version that is ready.
@@ -111,6 +113,28 @@ pub struct NewVersion<'a> {
     pub needs: &'a BTreeMap<Need, bool>,
 }
 
+/// What to change of a problem. The rest stays.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct ProblemChange {
+    /// Whether participants see it.
+    pub is_open: Option<bool>,
+    /// Whether they get the verdict and the score, although tests are hidden.
+    pub shows_verdict: Option<bool>,
+    /// Whether untrusted workers may judge it.
+    pub allows_untrusted: Option<bool>,
+    /// Its time limit.
+    pub time: Option<Duration>,
+    /// Its memory limit.
+    pub memory: Option<Bytes>,
+}
+
+impl ProblemChange {
+    /// Opens or closes it.
+    pub fn opening(is_open: bool) -> Self {
+        Self { is_open: Some(is_open), ..Self::default() }
+    }
+}
+
 impl Version {
     /// What a worker is told of it, once it is ready.
     pub fn edition(&self) -> Option<Edition> {
@@ -162,22 +186,19 @@ impl Store {
     }
 
     /// Changes its settings. A limit makes a new version, which is the current one but for that.
-    pub async fn change_problem(
-        &self,
-        id: i64,
-        [is_open, shows_verdict]: [Option<bool>; 2],
-        time: Option<Duration>,
-        memory: Option<Bytes>,
-    ) -> Result<()> {
+    pub async fn change_problem(&self, id: i64, change: ProblemChange) -> Result<()> {
+        let ProblemChange { is_open, shows_verdict, allows_untrusted, time, memory } = change;
         let (mut tx, has_limits) = (self.begin().await?, time.is_some() || memory.is_some());
-        let update = "UPDATE problems SET is_open = COALESCE($2, is_open), shows_verdict = COALESCE($3, shows_verdict), last_number = last_number + $4 WHERE id = $1 RETURNING *";
+        let update = "UPDATE problems SET is_open = COALESCE($2, is_open), shows_verdict = COALESCE($3, shows_verdict),
+            allows_untrusted = COALESCE($5, allows_untrusted), last_number = last_number + $4 WHERE id = $1 RETURNING *";
         let problem: Option<Problem> = tx
             .first(sql!(
                 update,
                 id,
                 is_open.map(i64::from),
                 shows_verdict.map(i64::from),
-                has_limits
+                has_limits,
+                allows_untrusted.map(i64::from)
             ))
             .await?;
         if let Some(Problem { version_id, .. }) = problem.filter(|_| has_limits) {
@@ -196,7 +217,7 @@ impl Store {
             tx.run(sql!("INSERT INTO needs SELECT $2, need, is_for_judging FROM needs WHERE version_id = $1", version_id, version)).await?;
             tx.make_current(id, version).await?;
         }
-        tx.signals.push(Signal::Problem(id));
+        tx.signals.extend([Signal::Problem(id), Signal::Queued]);
         tx.commit().await
     }
 

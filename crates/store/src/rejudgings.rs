@@ -152,6 +152,7 @@ impl Transaction<'_> {
     }
 
     pub async fn apply_rejudging(&mut self, id: i64) -> Result<()> {
+        self.wait_for_other_rejudges().await?;
         self.close_rejudging(id, "applied").await?;
         let waiting =
             "SELECT COUNT(*) FROM rejudged WHERE rejudging_id = $1 AND new_judgement_id IS NULL";
@@ -167,12 +168,14 @@ impl Transaction<'_> {
     }
 
     pub async fn cancel_rejudging(&mut self, id: i64) -> Result<()> {
+        self.wait_for_other_rejudges().await?;
         self.close_rejudging(id, "cancelled").await?;
         let own = "(SELECT submission_id FROM rejudged WHERE rejudging_id = $1)";
         // The jobs go first, so that none ends after this and finds its result no longer held back.
         self.run(sql!(format!("DELETE FROM jobs WHERE submission_id IN {own}"), id)).await?;
         self.run(sql!(format!("UPDATE submissions SET rejudging_id = NULL WHERE id IN {own}"), id))
-            .await
+            .await?;
+        self.redo_discredited().await.map(drop)
     }
 
     async fn close_rejudging(&mut self, id: i64, state: &str) -> Result<()> {

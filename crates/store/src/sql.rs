@@ -12,13 +12,17 @@ use sqlx::postgres::{PgPoolOptions, PgRow};
 use sqlx::sqlite::{
     SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous,
 };
-use sqlx::{AssertSqlSafe, Column, PgPool, Postgres, Row as _, Sqlite, SqlitePool};
+use sqlx::{
+    AssertSqlSafe, Column, Connection as _, PgPool, Postgres, Row as _, Sqlite, SqlitePool,
+};
 
 use crate::changes::Signal;
 use crate::{Error, Result, Store};
 
 /// How long a request waits for a database that is away.
-const PATIENCE: Duration = Duration::from_secs(5);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
+/// A server that is paused or cut off in the midst of a transaction would hold up all others with its locks.
+const BEGIN: &str = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'";
 
 /// A [`Query`], with the values of `$1`, `$2` and so on. Its text never comes from outside.
 macro_rules! sql {
@@ -204,7 +208,15 @@ impl Database {
             None => folder.join("assize.db"),
             Some((_, ("sqlite", path))) => path.strip_prefix("//").unwrap_or(path).into(),
             Some((url, ("postgres" | "postgresql", _))) => {
-                let pool = PgPoolOptions::new().max_connections(16).acquire_timeout(PATIENCE);
+                // Only a connection that has lain idle is tried before it is used.
+                let pool = PgPoolOptions::new()
+                    .max_connections(16)
+                    .acquire_timeout(PATIENCE)
+                    .test_before_acquire(false)
+                    .before_acquire(|connection, used| {
+                        let is_fresh = used.idle_for < Duration::from_millis(100);
+                        Box::pin(async move { Ok(is_fresh || connection.ping().await.is_ok()) })
+                    });
                 return Ok(Self::Postgres(pool.connect(url).await?));
             }
             Some(_) => {
@@ -291,7 +303,7 @@ impl Store {
             Database::Sqlite { writer, .. } => {
                 Connection::Sqlite(writer.begin_with("BEGIN IMMEDIATE").await?)
             }
-            Database::Postgres(pool) => Connection::Postgres(pool.begin().await?),
+            Database::Postgres(pool) => Connection::Postgres(pool.begin_with(BEGIN).await?),
         };
         Ok(Transaction { store: self, connection, signals: Vec::new() })
     }

@@ -271,7 +271,7 @@ impl Store {
             let Some(end) = page.last() else { return Ok(count) };
             (count, last) = (count + page.len(), end.id);
             for Due { id, language, version_id } in page {
-                let restart = "UPDATE jobs SET version_id = $2, lease = NULL, attempts = 0 WHERE submission_id = $1 RETURNING id";
+                let restart = "UPDATE jobs SET version_id = $2, lease = NULL, attempts = 0, is_repeat = 0, opinion = NULL WHERE submission_id = $1 RETURNING id";
                 if tx.first::<i64>(sql!(restart, id, version_id)).await?.is_none() {
                     tx.enqueue(
                         Subject::Judge { submission: id, version: version_id },

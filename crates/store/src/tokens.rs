@@ -3,7 +3,7 @@
 use crate::sql::Transaction;
 use crate::{Error, Result, Role, Store, now};
 
-const BEARERS: &str = "SELECT t.id AS token_id, t.hash, t.quota, t.account_id, a.name, a.role
+const BEARERS: &str = "SELECT t.id AS token_id, t.hash, t.quota, t.is_trusted, t.suspension, t.account_id, a.name, a.role
     FROM tokens t LEFT JOIN accounts a ON a.id = t.account_id WHERE (t.expires_at IS NULL OR t.expires_at > $1)";
 const MOST_FOR_ONE_ACCOUNT: i64 = 100;
 const MOST_LOGINS_KEPT: i64 = 50;
@@ -19,6 +19,8 @@ pub struct NewToken<'a> {
     pub name: &'a str,
     /// Its own number of requests a minute, in place of its account's.
     pub quota: Option<i64>,
+    /// Whether it is for workers whose verdicts are not believed.
+    pub is_untrusted: bool,
     /// When it ends, if it is a login.
     pub expires_at: Option<i64>,
 }
@@ -34,6 +36,10 @@ record! {
         name: String,
         /// Its own number of requests a minute.
         quota: Option<i64>,
+        /// Whether its holder is believed.
+        is_trusted: bool,
+        /// Why it has been suspended, if it has.
+        suspension: Option<String>,
         /// When it was made.
         created_at: i64,
         /// When it ends, if it is a login.
@@ -50,6 +56,10 @@ record! {
         hash: String,
         /// Its own number of requests a minute.
         quota: Option<i64>,
+        /// Whether they are believed.
+        is_trusted: bool,
+        /// Why the token has been suspended, if it has.
+        suspension: Option<String>,
         /// Its account's id, unless it is a worker's.
         account_id: Option<i64>,
         /// That account's name.
@@ -83,7 +93,7 @@ impl Store {
 
     /// One account's, or else all but logins.
     pub async fn tokens(&self, account_id: Option<i64>) -> Result<Vec<Token>> {
-        let query = "SELECT t.id, a.name AS account, t.name, t.quota, t.created_at, t.expires_at
+        let query = "SELECT t.id, a.name AS account, t.name, t.quota, t.is_trusted, t.suspension, t.created_at, t.expires_at
             FROM tokens t LEFT JOIN accounts a ON a.id = t.account_id
             WHERE t.account_id = $1 OR $1 IS NULL AND t.expires_at IS NULL ORDER BY t.id";
         self.all(sql!(query, account_id)).await
@@ -113,7 +123,7 @@ impl Store {
 
 impl Transaction<'_> {
     pub async fn add_token(&mut self, token: NewToken<'_>) -> Result<i64> {
-        let NewToken { secret, account_id, name, quota, expires_at } = token;
+        let NewToken { secret, account_id, name, quota, is_untrusted, expires_at } = token;
         if expires_at.is_some() {
             let logins = "SELECT id FROM tokens WHERE account_id = $1 AND expires_at IS NOT NULL";
             let oldest_kept = format!("{logins} ORDER BY id DESC LIMIT 1 OFFSET $2");
@@ -135,7 +145,17 @@ impl Transaction<'_> {
                 "this account has {MOST_FOR_ONE_ACCOUNT} tokens already: revoke one"
             )));
         }
-        let insert = "INSERT INTO tokens (account_id, name, hash, quota, created_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id";
-        self.one(sql!(insert, account_id, name, hash(secret), quota, now(), expires_at)).await
+        let insert = "INSERT INTO tokens (account_id, name, hash, quota, is_trusted, created_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id";
+        self.one(sql!(
+            insert,
+            account_id,
+            name,
+            hash(secret),
+            quota,
+            !is_untrusted,
+            now(),
+            expires_at
+        ))
+        .await
     }
 }

@@ -9,6 +9,7 @@
 mod cache;
 mod heartbeat;
 mod remote;
+mod speed;
 mod tasks;
 
 use std::hash::{BuildHasher, RandomState};
@@ -20,7 +21,7 @@ use std::{panic, thread};
 
 use assize_judge::{Cancel, Engine, Error, Slot, Workspace};
 use assize_model::Bytes;
-use assize_protocol::{Capabilities, JobSource, Lease, Report, SourceError, api};
+use assize_protocol::{Capabilities, JobSource, Lease, OVERTIME, Report, SourceError, api};
 
 use self::cache::Cache;
 use self::heartbeat::Heartbeat;
@@ -87,10 +88,11 @@ impl Worker {
             languages: found?.into_iter().flatten().collect(),
             environments: settings.environments.keys().cloned().collect(),
             slots: settings.jobs.get() as u32,
+            speed: speed::measure(),
             sandbox: format!("{}, with {}", enforcement.backend, enforcement.accounting),
         };
         Ok(Self {
-            engine: engine.for_many_callers(),
+            engine: engine.for_many_callers().with_overtime(OVERTIME),
             workspace,
             source,
             cache,
@@ -102,8 +104,15 @@ impl Worker {
     /// Announces it, waiting for the server if need be.
     pub fn join(&self, stop: &Stop) -> Result<(), SourceError> {
         persist(usize::MAX, &stop.drain, || self.source.join(&self.capabilities))?;
-        let Capabilities { name, languages, slots, sandbox, .. } = &self.capabilities;
-        tracing::info!(name, languages = languages.len(), slots, sandbox, "the worker is ready");
+        let Capabilities { name, languages, slots, speed, sandbox, .. } = &self.capabilities;
+        tracing::info!(
+            name,
+            languages = languages.len(),
+            slots,
+            speed,
+            sandbox,
+            "the worker is ready"
+        );
         Ok(())
     }
 

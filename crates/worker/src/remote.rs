@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::fs::File;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use assize_protocol::{
     BlobId, Capabilities, JobSource, Lease, Progress, Report, SourceError, VERSION, VERSION_HEADER,
@@ -23,12 +23,19 @@ pub struct Remote {
     client: Client,
     url: String,
     token: String,
+    contact: Option<File>,
 }
 
 impl Remote {
     /// `url` has no path, unless the server is behind one.
     pub fn new(client: Client, url: &str, token: String) -> Self {
-        Self { client, url: url.trim_end_matches('/').to_owned(), token }
+        Self { client, url: url.trim_end_matches('/').to_owned(), token, contact: None }
+    }
+
+    /// Touches this file whenever the server takes a request, for a probe to look at.
+    #[must_use]
+    pub fn noting_contact(self, contact: Option<File>) -> Self {
+        Self { contact, ..self }
     }
 
     fn send(
@@ -43,6 +50,7 @@ impl Remote {
             .map_err(unavailable)?;
         let status = response.status();
         if status.is_success() {
+            self.contact.iter().for_each(|file| _ = file.set_modified(SystemTime::now()));
             return Ok(response);
         }
         let words = response.json().map_or_else(

@@ -261,8 +261,10 @@ pub fn long_lists(fixture: &Fixture) -> Result<Figure> {
             "WITH RECURSIVE n(i) AS (SELECT {first} UNION ALL SELECT i + 1 FROM n WHERE i < {last})"
         );
         let script = format!(
-            "{ids} INSERT INTO submissions SELECT i, 1, 1, 'python3', NULL, '', i, 0 FROM n;
-            {ids} INSERT INTO judgements SELECT i, i, 1, '', 'AC', 1, NULL, 0, 0, details FROM n, judgements WHERE id = 2;"
+            "{ids} INSERT INTO submissions (id, account_id, problem_id, language, digest, judgement_id, is_ignored, created_at)
+                SELECT i, 1, 1, 'python3', '', i, 0, 0 FROM n;
+            {ids} INSERT INTO judgements (id, submission_id, version_id, worker, verdict, score, is_whole, subtasks, is_ruling, created_at, details)
+                SELECT i, i, 1, '', 'AC', 1, 0, subtasks, 0, 0, details FROM n, judgements WHERE id = 2;"
         );
         run_sql(&site, &(script + site.postgres.as_ref().map_or("", |_| "ANALYZE")))?;
         let lists = [

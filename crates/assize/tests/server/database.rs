@@ -1,4 +1,4 @@
-//! A PostgreSQL server of a test's own, on a Unix socket.
+//! A PostgreSQL server of a test's own.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
@@ -6,16 +6,24 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-pub struct Postgres(TempDir);
+pub struct Postgres(TempDir, &'static str);
 
 impl Postgres {
+    /// It has only a Unix socket.
     pub fn new() -> Self {
-        let postgres = Self(tempfile::tempdir_in("/var/tmp").unwrap());
+        Self::listening("")
+    }
+
+    /// It lets in whoever shares a network with this address.
+    pub fn listening(address: &'static str) -> Self {
+        let postgres = Self(tempfile::tempdir_in("/var/tmp").unwrap(), address);
         fs::set_permissions(&postgres.0, Permissions::from_mode(0o777)).unwrap();
         assert!(postgres.run(
             "initdb",
             &["--no-sync", "--auth=trust", "--username=assize", "--encoding=UTF8", "--no-locale"]
         ));
+        let rules = "local all all trust\nhost all all samenet trust";
+        fs::write(postgres.0.path().join("data/pg_hba.conf"), rules).unwrap();
         postgres.start();
         postgres
     }
@@ -40,12 +48,18 @@ impl Postgres {
     }
 
     pub fn start(&self) {
-        let options = format!("-k {} -c listen_addresses=''", self.0.path().display());
+        let options = format!("-k {} -c listen_addresses='{}'", self.0.path().display(), self.1);
         assert!(self.run("pg_ctl", &["start", "--wait", "--log=log", "-o", &options]));
     }
 
     pub fn stop(&self) {
         self.run("pg_ctl", &["stop", "--wait", "--silent", "--mode=immediate"]);
+    }
+
+    /// What `psql` prints for a query.
+    pub fn value(&self, query: &str) -> String {
+        let output = Command::new("psql").args([&self.url(), "-Atc", query]).output().unwrap();
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
     }
 
     pub fn url(&self) -> String {

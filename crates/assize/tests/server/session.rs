@@ -15,7 +15,7 @@ pub type Fields<'a> = &'a [(&'a str, &'a str)];
 
 /// It follows no redirect by itself.
 pub struct Session {
-    client: Client,
+    pub client: Client,
     cookies: Mutex<BTreeMap<String, String>>,
 }
 

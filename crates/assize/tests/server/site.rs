@@ -94,6 +94,16 @@ impl Site {
         site
     }
 
+    /// Another server's place, on the same database and blobs.
+    pub fn twin(&self) -> Self {
+        let mut twin = Self::new();
+        twin.env.clone_from(&self.env);
+        fs::create_dir_all(self.path("data/blobs")).unwrap();
+        fs::create_dir(twin.path("data")).unwrap();
+        std::os::unix::fs::symlink(self.path("data/blobs"), twin.path("data/blobs")).unwrap();
+        twin
+    }
+
     pub fn path(&self, name: &str) -> String {
         self.folder.path().join(name).to_str().unwrap().to_owned()
     }
@@ -132,7 +142,7 @@ impl Site {
         printed.trim_end().to_owned()
     }
 
-    fn log_file(&self) -> File {
+    pub fn log_file(&self) -> File {
         File::options().create(true).append(true).open(self.path("log")).unwrap()
     }
 

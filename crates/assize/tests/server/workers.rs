@@ -1,6 +1,7 @@
 //! `assize worker`.
 
 use std::fs;
+use std::time::UNIX_EPOCH;
 
 use rustix::process::Signal;
 use serde_json::json;
@@ -31,10 +32,15 @@ fn it_waits_for_its_server_and_keeps_a_cache_that_is_checked_and_bounded() {
     let mut site = Site::new();
     let token = site.start(&["--no-worker"]).worker_token();
     site.server = None;
-    let mut worker = site.worker(&token, &["--cache-size", "30K", "--name", "lent"]);
+    let mut worker = site
+        .worker(&token, &["--cache-size", "30K", "--name", "lent", "--contact-file", "contact"]);
     eventually(|| site.log().contains("the server is unavailable"));
+    let contact = site.path("contact");
+    let has_contact = || fs::metadata(&contact).unwrap().modified().unwrap() > UNIX_EPOCH;
+    assert!(!has_contact());
     upload_echo(site.start(&["--no-worker"]), "sum", "a");
     assert_eq!(site.admin.judged(site.admin.submit(ECHO))["verdict"], "AC");
+    assert!(has_contact());
     let announced = site.admin.get("queue").is(200)["workers"][0].clone();
     assert!(
         announced["name"] == "lent" && announced["languages"].to_string().contains("python3"),

@@ -22,6 +22,8 @@ pub struct Problem {
     open: bool,
     /// Whether they get the verdict and the score, although tests are hidden.
     show_verdict: bool,
+    /// Whether untrusted workers may judge it, and so see its tests.
+    untrusted_workers: bool,
     /// The version that submissions get. It is null until one is ready.
     current: Option<Current>,
     /// The number of its latest version, ready or not.
@@ -66,6 +68,7 @@ pub struct Version {
 pub struct ProblemChange {
     open: Option<bool>,
     show_verdict: Option<bool>,
+    untrusted_workers: Option<bool>,
     /// A new limit makes a new version.
     #[schema(minimum = 0.001, maximum = 3600)]
     time_limit_seconds: Option<f64>,
@@ -112,6 +115,7 @@ impl Server {
             id: problem.slug,
             open: problem.is_open,
             show_verdict: problem.shows_verdict,
+            untrusted_workers: problem.allows_untrusted,
             current,
             latest_version: problem.last_number,
         })
@@ -266,18 +270,14 @@ pub async fn change_problem(
 ) -> Result<Json<Problem>> {
     let time = |seconds| crate::problems::time_limit("time_limit_seconds", seconds);
     let memory = |bytes| crate::problems::memory_limit("memory_limit_bytes", Bytes(bytes));
-    let (time, memory) = (
-        change.time_limit_seconds.map(time).transpose()?,
-        change.memory_limit_bytes.map(memory).transpose()?,
-    );
-    app.store
-        .change_problem(
-            app.problem(Some(&caller), &id).await?.id,
-            [change.open, change.show_verdict],
-            time,
-            memory,
-        )
-        .await?;
+    let change = assize_store::ProblemChange {
+        is_open: change.open,
+        shows_verdict: change.show_verdict,
+        allows_untrusted: change.untrusted_workers,
+        time: change.time_limit_seconds.map(time).transpose()?,
+        memory: change.memory_limit_bytes.map(memory).transpose()?,
+    };
+    app.store.change_problem(app.problem(Some(&caller), &id).await?.id, change).await?;
     get_problem(State(app), caller, Path(id)).await
 }
 

@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 
 use super::{Page, Paging, Wait};
 use crate::fault::Result;
+use crate::jobs::relative;
 use crate::net::{Json, Query};
 use crate::{App, Server, timestamp};
 
@@ -28,6 +29,12 @@ pub struct Worker {
     online: bool,
     /// Null for a server's own.
     token: Option<i64>,
+    /// Whether it gets only the problems that allow it, and has its verdicts checked.
+    untrusted: bool,
+    /// Why its token has been suspended, if it has.
+    suspension: Option<String>,
+    /// As it has measured it. The median of the trusted workers that are online is 1.
+    speed: f64,
     slots: u32,
     sandbox: String,
     languages: Vec<String>,
@@ -49,10 +56,9 @@ pub struct Change {
 }
 
 impl Server {
-    /// Those of every worker that is known. Where they differ, one that is online counts.
+    /// Those of every trusted worker that is known. Where they differ, the last to be heard from counts.
     pub(crate) async fn offered_languages(&self) -> Result<BTreeMap<String, api::Language>> {
-        let mut workers = self.store.workers().await?;
-        workers.sort_by_key(|worker| self.is_online(worker));
+        let workers = self.store.kinds_of_worker().await?;
         Ok(workers
             .into_iter()
             .flat_map(|worker| worker.capabilities.languages)
@@ -78,8 +84,12 @@ pub async fn list_languages(State(app): State<App>) -> Result<Json<Vec<api::Lang
     responses((status = 200, description = "As they are now", body = Queue)),
 )]
 pub async fn get_queue(State(app): State<App>) -> Result<Json<Queue>> {
+    let usual = app.usual_speed().await?;
     let shown = |worker: assize_store::Worker| Worker {
         online: app.is_online(&worker),
+        untrusted: !worker.is_trusted,
+        suspension: worker.suspension,
+        speed: (relative(worker.capabilities.speed.into(), usual) * 100.0).round() / 100.0,
         name: worker.capabilities.name,
         token: Some(worker.token_id).filter(|&id| id != 0),
         slots: worker.capabilities.slots,

@@ -17,6 +17,10 @@ pub struct Token {
     /// Null for a worker's.
     account: Option<String>,
     requests_per_minute: Option<i64>,
+    /// Whether it is for workers whose verdicts are checked.
+    untrusted: bool,
+    /// Why it has been suspended, if it has.
+    suspension: Option<String>,
     #[schema(format = DateTime)]
     created_at: String,
     /// Only a login's token has an end.
@@ -35,6 +39,9 @@ pub struct NewToken {
     /// Whether it is for workers, and no account's. This takes an administrator.
     #[serde(default)]
     worker: bool,
+    /// Whether those get only the problems that allow it, and have their verdicts checked.
+    #[serde(default)]
+    untrusted: bool,
     /// A quota of its own, for a service that stands for many people. This takes an administrator.
     #[schema(value_type = Option<u32>, minimum = 1)]
     requests_per_minute: Option<std::num::NonZeroU32>,
@@ -58,13 +65,15 @@ fn reach(caller: &Caller) -> Option<i64> {
     responses((status = 200, description = "From the oldest", body = Vec<Token>)),
 )]
 pub async fn list_tokens(State(app): State<App>, caller: Caller) -> Result<Json<Vec<Token>>> {
-    let shown = |assize_store::Token { id, account, name, quota, created_at, expires_at }| Token {
-        id,
-        name,
-        account,
-        requests_per_minute: quota,
-        created_at: timestamp(created_at),
-        expires_at: expires_at.map(timestamp),
+    let shown = |token: assize_store::Token| Token {
+        id: token.id,
+        name: token.name,
+        account: token.account,
+        requests_per_minute: token.quota,
+        untrusted: !token.is_trusted,
+        suspension: token.suspension,
+        created_at: timestamp(token.created_at),
+        expires_at: token.expires_at.map(timestamp),
     };
     Ok(Json(app.store.tokens(reach(&caller)).await?.into_iter().map(shown).collect()))
 }
@@ -89,6 +98,8 @@ pub async fn add_token(
         ));
     } else if !(1..=100).contains(&new.name.chars().count()) {
         return Err(Fault::invalid("name", "it has to have from 1 to 100 characters"));
+    } else if new.untrusted && !new.worker {
+        return Err(Fault::invalid("untrusted", "this is only for a `worker`"));
     }
     let account_id = match (&new.account, new.worker) {
         (Some(_), true) => {
@@ -112,6 +123,7 @@ pub async fn add_token(
             account_id,
             name: &new.name,
             quota,
+            is_untrusted: new.untrusted,
             expires_at: None,
         })
         .await?;

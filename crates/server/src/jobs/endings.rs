@@ -2,14 +2,30 @@
 
 use std::time::Duration;
 
-use assize_model::{Diagnostic, Judgement, Problem, Verdict, Verification, Viewer};
+use assize_model::{Diagnostic, Judgement, Outcome, Problem, Verdict, Verification, Viewer};
 use assize_protocol::Report;
-use assize_store::{Ending, Job, Subject, Summary, now};
+use assize_store::{Again, Ending, Job, Subject, Summary, now};
 
 use crate::Server;
 use crate::fault::{Fault, Result};
 
 const MOST_ATTEMPTS: i64 = 5;
+const LONGEST_RUN: Duration = Duration::from_hours(1000);
+
+/// Whether it has the shape of the problem's, and nothing that would upset a sum.
+fn fits(judgement: &Judgement, blank: &Judgement) -> bool {
+    let shape = |of: &Judgement| {
+        let groups = of.groups.iter().map(|group| (group.name.clone(), group.max_score));
+        (of.tests.len(), Vec::from_iter(groups))
+    };
+    let tests = judgement.tests.iter().flatten().map(|test| test.score);
+    let groups = judgement.groups.iter().map(|group| group.score);
+    let is_timely = |(_, run): (_, &Outcome)| run.cpu_time.max(run.wall_time) < LONGEST_RUN;
+    shape(judgement) == shape(blank)
+        && tests.chain(groups).chain([judgement.score]).all(f64::is_finite)
+        && judgement.outcomes().all(is_timely)
+        && judgement.time_limit < LONGEST_RUN
+}
 
 impl Server {
     pub(super) async fn report(&self, lease: &str, report: Report) -> Result<()> {
@@ -17,7 +33,8 @@ impl Server {
             self.metrics.note_job("stale", None);
             return Ok(());
         };
-        if let (Report::Failed(reason), ..MOST_ATTEMPTS) = (&report, job.attempts) {
+        if let (Report::Failed(reason), ..MOST_ATTEMPTS, None) = (&report, job.attempts, job.donor)
+        {
             // What has failed may take a while to mend. The job rests until it is reaped.
             tracing::warn!(subject = ?job.subject, reason, "a worker has failed at a job");
             return Ok(self.store.rest(&job, self.lease_end(job.attempts as f64 / 4.0)).await?);
@@ -53,6 +70,7 @@ impl Server {
             (Subject::Judge { submission, version }, Report::Judged(judgement)) => {
                 return self.judged(job, submission, version, Ok(judgement)).await;
             }
+            _ if job.donor.is_some() => return self.do_again(job, Again::WithTrust).await,
             (_, Report::Refused(fault)) => format!("{fault}; {}", fault.remedy),
             (_, Report::Failed(reason)) if job.attempts < MOST_ATTEMPTS => {
                 tracing::warn!(subject = ?job.subject, attempt = job.attempts, reason, "a job will be tried again");
@@ -99,11 +117,7 @@ impl Server {
         let blank =
             Judgement::unbuilt(&problem.definition.root, None, problem.time_limit, String::new());
         let judgement = match result {
-            Ok(judgement)
-                if judgement.tests.len() == blank.tests.len() && judgement.score.is_finite() =>
-            {
-                judgement
-            }
+            Ok(judgement) if fits(&judgement, &blank) => judgement,
             other => Judgement {
                 verdict: Verdict::JE,
                 message: other
@@ -118,14 +132,28 @@ impl Server {
             if judgement.verdict == Verdict::JE { Some(Verdict::JE) } else { view.verdict };
         let subtasks = assize_contest::subtasks(&problem, &judgement);
         let summary = Summary { open_verdict, is_whole: view.concealed == 0, subtasks };
+        if let Some(again) = self.review(job, submission, &judgement, &summary).await? {
+            return self.do_again(job, again).await;
+        }
         tracing::info!(submission, verdict = %judgement.verdict, score = judgement.score, "judged");
         self.conclude(job, Ending::Judged(submission, version, summary, judgement)).await?;
         self.live.remove(submission, &job.lease);
         Ok(())
     }
 
+    async fn do_again(&self, job: &Job, again: Again) -> Result<()> {
+        let ending = match again {
+            Again::ToConfirm => "to_confirm",
+            Again::WithTrust => "retried",
+            Again::ToCheck(_) => "to_check",
+        };
+        tracing::info!(subject = ?job.subject, ending, "a job goes to a trusted worker");
+        self.metrics.note_job(ending, None);
+        Ok(self.store.do_again(job, again).await?)
+    }
+
     async fn conclude(&self, job: &Job, ending: Ending<'_>) -> Result<()> {
-        if !self.store.finish(&job.lease, &ending).await? {
+        if !self.store.finish(job, &ending).await? {
             self.metrics.note_job("stale", None);
             return Ok(());
         }

@@ -1,13 +1,14 @@
-//! The results of tests whose judgement is not complete yet. They are only in memory.
+//! The results of tests whose judgement is not complete yet. They are only in memory, in that of each server.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use assize_protocol::Progress;
-use tokio::sync::broadcast;
+use assize_protocol::{Progress, decode, encode};
+use tokio::sync::broadcast::{self, error::RecvError};
 
-use crate::lock;
+use crate::fault::Result;
+use crate::{Server, lock};
 
 #[derive(Debug)]
 pub(crate) struct Live {
@@ -29,8 +30,33 @@ impl Default for Live {
     }
 }
 
+impl Server {
+    pub(super) async fn tell_of_tests(
+        &self,
+        submission: i64,
+        lease: &str,
+        tests: Vec<Progress>,
+    ) -> Result<()> {
+        let bulletin = encode(&(submission, lease, &tests));
+        self.live.add(submission, lease, tests);
+        Ok(self.store.announce(&bulletin).await?)
+    }
+
+    /// Takes in what workers tell the other servers.
+    pub(crate) async fn hear_of_tests(&self) {
+        let mut bulletins = self.store.bulletins();
+        loop {
+            match bulletins.recv().await.map(|bytes| decode::<(_, String, _)>(&*bytes)) {
+                Ok(Ok((submission, lease, tests))) => self.live.add(submission, &lease, tests),
+                Err(RecvError::Closed) => return,
+                _ => {}
+            }
+        }
+    }
+}
+
 impl Live {
-    pub fn add(&self, submission: i64, lease: &str, tests: Vec<Progress>) {
+    fn add(&self, submission: i64, lease: &str, tests: Vec<Progress>) {
         let mut attempts = lock(&self.attempts);
         let earlier = attempts.remove(&submission).filter(|attempt| attempt.lease == lease);
         let mut all = earlier.map(|attempt| attempt.tests).unwrap_or_default();

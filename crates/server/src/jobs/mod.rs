@@ -3,18 +3,23 @@
 
 mod endings;
 mod live;
+mod lobby;
 mod local;
+mod review;
 mod routes;
 
 use std::time::Duration;
 
 use assize_model::Extent;
 use assize_protocol::{Capabilities, Lease, Need, Progress, Task};
-use assize_store::{Job, Signal, Subject, Worker, now};
+use assize_store::{Again, Job, Signal, Subject, Worker, now};
 use axum::http::StatusCode;
+use tokio::time::{Instant, timeout_at};
 
 pub(crate) use self::live::Live;
+pub(crate) use self::lobby::Lobby;
 pub(crate) use self::local::Local;
+pub(crate) use self::review::relative;
 pub(crate) use self::routes::router;
 use crate::Server;
 use crate::fault::{Fault, Result};
@@ -23,11 +28,16 @@ use crate::net::Caller;
 /// How long an idle worker's request waits for a job.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 const SEEN_EVERY_MS: i64 = 10_000;
+/// An untrusted worker loses a job after so many leases, whatever it says.
+const LONGEST_LOAN: u32 = 10;
 
 impl Server {
     pub(crate) fn is_online(&self, worker: &Worker) -> bool {
-        !worker.has_left
-            && now() - worker.seen_at < 2 * (LONGEST_WAIT + self.settings.lease).as_millis() as i64
+        !worker.has_left && worker.seen_at > self.online_since()
+    }
+
+    fn online_since(&self) -> i64 {
+        now() - 2 * (LONGEST_WAIT + self.settings.lease).as_millis() as i64
     }
 
     /// Refuses new jobs that the queue has no room for.
@@ -83,27 +93,35 @@ impl Server {
         if self.stopping.is_cancelled() {
             return Err(Fault::new(StatusCode::SERVICE_UNAVAILABLE, "the server is stopping"));
         }
-        let look = || async {
-            let worker = self.store.worker(token, name).await?.filter(|worker| !worker.has_left);
-            let worker =
-                worker.ok_or(Fault::new(StatusCode::CONFLICT, "this worker has not joined"))?;
-            if now() - worker.seen_at > SEEN_EVERY_MS {
-                self.store.see_worker(worker.id).await?;
+        let (worker, deadline) = (self.joined(token, name).await?, Instant::now() + LONGEST_WAIT);
+        if !waits {
+            return self.lease_for(&worker).await;
+        }
+        let turn =
+            self.stopping.run_until_cancelled(timeout_at(deadline, self.lobby.turn(&worker)));
+        let Some(Ok(_turn)) = turn.await else { return Ok(None) };
+        let look = || async { self.lease_for(&self.joined(token, name).await?).await };
+        let patience = deadline.saturating_duration_since(Instant::now());
+        self.watch(patience, |signal| signal == Signal::Queued, look, Option::is_some).await
+    }
+
+    /// A worker that is asking for a job.
+    async fn joined(&self, token: i64, name: &str) -> Result<Worker> {
+        let worker = self.store.worker(token, name).await?.filter(|worker| !worker.has_left);
+        let worker = worker.ok_or(Fault::conflict("this worker has not joined"))?;
+        if now() - worker.seen_at > SEEN_EVERY_MS {
+            self.store.see_worker(worker.id).await?;
+        }
+        Ok(worker)
+    }
+
+    async fn lease_for(&self, worker: &Worker) -> Result<Option<Lease>> {
+        while let Some(job) = self.store.claim(worker, self.lease_end(1.0)).await? {
+            if let Some(task) = self.task(&job).await? {
+                return Ok(Some(Lease { id: job.lease, term: self.settings.lease, task }));
             }
-            while let Some(job) = self.store.claim(&worker, self.lease_end(1.0)).await? {
-                if let Some(task) = self.task(&job).await? {
-                    return Ok(Some(Lease { id: job.lease, term: self.settings.lease, task }));
-                }
-            }
-            Ok(None)
-        };
-        self.watch(
-            if waits { LONGEST_WAIT } else { Duration::ZERO },
-            |signal| signal == Signal::Queued,
-            look,
-            Option::is_some,
-        )
-        .await
+        }
+        Ok(None)
     }
 
     fn lease_end(&self, share: f64) -> i64 {
@@ -147,11 +165,15 @@ impl Server {
 
     async fn heartbeat(&self, lease: &str, progress: Vec<Progress>) -> Result<bool> {
         let Some(job) = self.store.leased(lease).await? else { return Ok(false) };
-        if job.expires_at < self.lease_end(0.8) {
+        let held = Duration::from_millis((now() - job.leased_at).max(0) as u64);
+        if job.donor.is_some() && held > self.settings.lease * LONGEST_LOAN {
+            self.store.do_again(&job, Again::WithTrust).await?;
+            return Ok(false);
+        } else if job.expires_at < self.lease_end(0.8) {
             self.store.extend(&job, self.lease_end(1.0)).await?;
         }
-        if let Subject::Judge { submission, .. } = job.subject {
-            self.live.add(submission, lease, progress);
+        if let (Subject::Judge { submission, .. }, None) = (job.subject, job.donor) {
+            self.tell_of_tests(submission, lease, progress).await?;
         }
         Ok(true)
     }

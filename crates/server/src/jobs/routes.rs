@@ -2,6 +2,7 @@
 
 use assize_model::Bytes;
 use assize_protocol::{BlobId, Capabilities, VERSION, VERSION_HEADER, decode, encode};
+use assize_store::Bearer;
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{FromRequest, Request, State};
@@ -17,6 +18,9 @@ use crate::fault::{Fault, Result};
 use crate::net::{Access, Path, Visitor, guard};
 
 const LARGEST_MESSAGE: Bytes = Bytes::mib(256);
+/// The largest message of an untrusted worker, and the largest of those that announce one.
+const LARGEST_UNTRUSTED: Bytes = Bytes::mib(16);
+const LARGEST_CAPABILITIES: usize = 64 << 10;
 const LARGEST_BLOB: Bytes = Bytes::mib(4096);
 
 /// A worker's message, and its token's id.
@@ -71,15 +75,12 @@ impl<T: DeserializeOwned> FromRequest<App> for Call<T> {
     type Rejection = Fault;
 
     async fn from_request(request: Request, app: &App) -> Result<Self> {
-        let token = request
-            .extensions()
-            .get::<Visitor>()
-            .and_then(|visitor| Some(visitor.bearer.as_ref()?.token_id));
-        let bytes = app.body(request, LARGEST_MESSAGE).await?;
-        Ok(Self(
-            token.ok_or(Fault::missing("worker"))?,
-            decode(&bytes[..]).map_err(|error| Fault::invalid("body", error))?,
-        ))
+        let bearer =
+            request.extensions().get().and_then(|visitor: &Visitor| visitor.bearer.clone());
+        let Bearer { token_id, is_trusted, .. } = bearer.ok_or(Fault::missing("worker"))?;
+        let bytes =
+            app.body(request, if is_trusted { LARGEST_MESSAGE } else { LARGEST_UNTRUSTED }).await?;
+        Ok(Self(token_id, decode(&bytes[..]).map_err(|error| Fault::invalid("body", error))?))
     }
 }
 
@@ -90,15 +91,37 @@ async fn join(
     if !(1..=100).contains(&capabilities.name.len()) || capabilities.name.contains(char::is_control)
     {
         return Err(Fault::invalid("name", "a worker's name has from 1 to 100 characters"));
+    } else if encode(&capabilities).len() > LARGEST_CAPABILITIES {
+        return Err(Fault::invalid("body", "a worker cannot have so many languages"));
     }
     app.join(token, &capabilities).await.map(|()| encode(&()))
 }
 
-async fn download(State(app): State<App>, Path(id): Path<BlobId>) -> Result<Body> {
+/// An untrusted worker gets only the blobs of the jobs that it holds.
+async fn download(
+    State(app): State<App>,
+    visitor: Visitor,
+    Path(id): Path<BlobId>,
+) -> Result<Body> {
+    if let Some(donor) = visitor.donor() {
+        let mut is_lent = false;
+        for problem in app.store.lent_problems(donor).await? {
+            is_lent = is_lent || problem == id || app.blobs_of(problem).await?.contains(&id);
+        }
+        is_lent.then_some(()).ok_or(Fault::missing("blob in this worker's jobs"))?;
+    }
     Ok(Body::from_stream(ReaderStream::with_capacity(app.store.blobs.stream(id).await?, 1 << 16)))
 }
 
-async fn upload(State(app): State<App>, Path(id): Path<BlobId>, body: Body) -> Result<()> {
+async fn upload(
+    State(app): State<App>,
+    visitor: Visitor,
+    Path(id): Path<BlobId>,
+    body: Body,
+) -> Result<()> {
+    if visitor.donor().is_some() {
+        return Err(Fault::new(StatusCode::FORBIDDEN, "an untrusted worker stores nothing"));
+    }
     let stored = app.store.blobs.keep(app.large_body(body, LARGEST_BLOB).await?).await?;
     (stored == id).then_some(()).ok_or(Fault::invalid("body", "it does not have this hash"))
 }

@@ -49,7 +49,12 @@ fn unknown() -> Fault {
 
 impl Access {
     pub fn check(self, visitor: &Visitor) -> Result<()> {
+        let suspension = visitor.bearer.as_ref().and_then(|bearer| bearer.suspension.as_ref());
         let refusal = match (self, visitor.bearer.as_ref().map(|bearer| bearer.role)) {
+            // The reason may tell of a verdict that is secret.
+            (Self::Worker, _) if suspension.is_some() => {
+                "this token is suspended: its organiser can see why".to_owned()
+            }
             (Self::Anyone, _) | (Self::Worker, Some(None)) => return Ok(()),
             (Self::From(least), Some(Some(role))) if role >= least => return Ok(()),
             (_, None) => return Err(unknown()),
@@ -74,6 +79,11 @@ pub(crate) async fn guard(
 impl Visitor {
     pub fn source(&self) -> Source {
         self.bearer.as_ref().map_or(Source::Address(flood::network(self.address)), Source::of)
+    }
+
+    /// Their token's id, if it is an untrusted worker's.
+    pub fn donor(&self) -> Option<i64> {
+        self.bearer.as_ref().filter(|bearer| !bearer.is_trusted).map(|bearer| bearer.token_id)
     }
 
     pub fn caller(&self) -> Option<Caller> {

@@ -109,6 +109,8 @@ impl Server {
         let Some(Account { id, name, role, password_hash, .. }) = account else { return Ok(None) };
         self.flood.note_resident(Source::Account(id), address);
         Ok(Some(Bearer {
+            is_trusted: true,
+            suspension: None,
             token_id: NO_TOKEN,
             hash: password_hash,
             quota: None,

@@ -21,6 +21,7 @@ const MINUTE: Duration = Duration::from_secs(60);
 const MOST_STRIKES: u32 = 200;
 /// How long an address counts as an account's.
 const RESIDENCE: Duration = Duration::from_secs(60 * 60);
+const UNTRUSTED_RATE: NonZeroU32 = NonZeroU32::new(60_000).unwrap();
 const MOST_REMEMBERED: usize = 100_000;
 
 /// What requests are counted against.
@@ -39,6 +40,7 @@ pub(crate) enum Source {
 impl Source {
     pub fn of(bearer: &Bearer) -> Self {
         match (bearer.account_id, bearer.quota.and_then(|quota| NonZeroU32::new(quota as u32))) {
+            (None, _) if !bearer.is_trusted => Self::Service(bearer.token_id, UNTRUSTED_RATE),
             (None, _) => Self::Worker(bearer.token_id),
             (_, Some(quota)) => Self::Service(bearer.token_id, quota),
             (Some(account), None) => Self::Account(account),

@@ -1,7 +1,7 @@
 //! The problems to practise on. The jury sees the others too, and adds to them.
 
 use askama::Template;
-use assize_store::{Listed, Switch};
+use assize_store::{Listed, ProblemChange, Switch};
 use axum::response::Response;
 
 use super::Page;
@@ -39,7 +39,7 @@ pub(super) async fn act(page: &Page) -> Result<Response> {
     for one in &placed {
         page.app
             .store
-            .change_problem(one.problem, [Some(page.posted.has("open")), None], None, None)
+            .change_problem(one.problem, ProblemChange::opening(page.posted.has("open")))
             .await?;
     }
     let mut added = page.app.store.listing(None).await?;

@@ -7,6 +7,7 @@ use std::net::SocketAddr;
 use std::{env, thread};
 
 use assize_server::{Server, accounts};
+use assize_store::Store;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket};
 
@@ -25,11 +26,7 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
     let passing = (args.demo && args.place.is_default()).then(demo::folder).transpose()?;
     let place = passing.as_ref().map_or(args.place.clone(), |folder| Place::at(folder.path()));
     let (store, folder) = runtime.block_on(place.open(host))?;
-    let [password, token] = ["ASSIZE_ADMIN_PASSWORD", "ASSIZE_ADMIN_TOKEN"]
-        .map(|name| env::var(name).ok().filter(|value| !value.is_empty()));
-    if let Some(password) =
-        runtime.block_on(accounts::set_up(&store, password.as_deref(), token.as_deref()))?
-    {
+    if let Some(password) = runtime.block_on(set_up(&store))? {
         terminal::out(format_args!(
             "The administrator is {BOLD}admin{BOLD:#}, with the password {BOLD}{password}{BOLD:#}. It is not shown again."
         ));
@@ -80,6 +77,15 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
     })?;
     tracing::info!("stopped");
     Ok(ALL_IS_WELL)
+}
+
+/// Returns the administrator's password, if it has just been made up.
+async fn set_up(store: &Store) -> Result<Option<String>> {
+    let read = |name| (name, env::var(name).ok().filter(|value| !value.is_empty()));
+    let (_, password) = read("ASSIZE_ADMIN_PASSWORD");
+    let tokens = ["ASSIZE_ADMIN_TOKEN", "ASSIZE_WORKER_TOKEN"].map(read);
+    let tokens = tokens.each_ref().map(|(name, token)| (*name, token.as_deref()));
+    Ok(accounts::set_up(store, password.as_deref(), tokens).await?)
 }
 
 fn bind(address: SocketAddr) -> Result<TcpListener> {

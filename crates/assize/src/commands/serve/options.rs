@@ -40,6 +40,9 @@ pub struct Args {
     /// How long a silent worker keeps a job
     #[arg(long, env = "ASSIZE_LEASE", value_name = "TIME", default_value = "30s")]
     lease: Seconds,
+    /// The percentage of untrusted workers' verdicts that trusted ones make again
+    #[arg(long, env = "ASSIZE_RECHECK", value_name = "PERCENT", default_value = "10", value_parser = percentage)]
+    recheck: f64,
     /// How long bare runs are kept, and blobs that nothing uses
     #[arg(long, env = "ASSIZE_RETENTION", value_name = "TIME", default_value = "24h")]
     retention: Seconds,
@@ -98,6 +101,11 @@ fn range(text: &str) -> std::result::Result<IpNet, &'static str> {
     one.or_else(|_| text.parse()).map_err(|_| "expected an address, or a range such as 10.0.0.0/8")
 }
 
+fn percentage(text: &str) -> std::result::Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').trim().parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
+}
+
 impl Args {
     /// No more connections are taken than there are `descriptors` for.
     pub fn settings(&self, descriptors: usize) -> Result<Settings> {
@@ -117,6 +125,7 @@ impl Args {
             queue: limits.max_queue.get().into(),
             queue_per_account: limits.max_queue_per_account.get().into(),
             lease: self.lease.0,
+            recheck: self.recheck / 100.0,
             retention: self.retention.0,
             judge0_is_open: self.judge0.judge0_open,
             callbacks: self.judge0.judge0_callback.clone(),

@@ -6,7 +6,7 @@ use askama::Template;
 use assize_contest::{Contest, Obstacle, Phase};
 use assize_formats::figures;
 use assize_model::Verdict;
-use assize_store::{Edit, RejudgingState};
+use assize_store::{Edit, ProblemChange, RejudgingState};
 use axum::response::Response;
 
 use crate::contests::Attendance;
@@ -61,7 +61,11 @@ pub async fn show(page: &Page) -> Result<Response> {
             .iter()
             .filter(|placed| placed.version.is_none())
             .count(),
-        has_worker: store.workers().await?.iter().any(|worker| page.app.is_online(worker)),
+        has_worker: store
+            .workers()
+            .await?
+            .iter()
+            .any(|worker| worker.is_trusted && page.app.is_online(worker)),
         obstacles: obstacles(page, attendance).await?,
         balloons: record
             .balloons(attendance.now)
@@ -110,7 +114,7 @@ pub async fn act(page: &Page) -> Result<Response> {
             for placed in attendance.snapshot.problems.iter() {
                 page.app
                     .store
-                    .change_problem(placed.placement.problem, [Some(true), None], None, None)
+                    .change_problem(placed.placement.problem, ProblemChange::opening(true))
                     .await?;
             }
             let deed = "Opened the problems for practice";

@@ -7,7 +7,7 @@ use assize_course::Rank;
 use assize_formats::{figures, grid};
 use assize_model::{Bytes, Diagnostic, Verification};
 use assize_statement::Statement;
-use assize_store::{Problem, Version};
+use assize_store::{Problem, ProblemChange, Version};
 use axum::body::Body;
 use axum::response::Response;
 use tokio_util::io::ReaderStream;
@@ -125,25 +125,28 @@ async fn change(page: &Page, problem: &Problem) -> Result<Response> {
         time.filter(|&time| time != old.time_limit),
         memory.transpose()?.filter(|&memory| memory != old.definition.limits.memory),
     );
-    let [is_open, shows_verdict] =
-        ["open", "verdict"].map(|name| page.visit.is_none() && posted.has(name));
-    page.app
-        .store
-        .change_problem(problem.id, [Some(is_open), Some(shows_verdict)], time, memory)
-        .await?;
+    let switched = |name, old| Some(posted.has(name)).filter(|&new| new != old);
+    let in_practice = |name, old| switched(name, old).filter(|_| page.visit.is_none());
+    let change = ProblemChange {
+        is_open: in_practice("open", problem.is_open),
+        shows_verdict: in_practice("verdict", problem.shows_verdict),
+        allows_untrusted: switched("untrusted", problem.allows_untrusted),
+        time,
+        memory,
+    };
+    page.app.store.change_problem(problem.id, change).await?;
+    let either =
+        |new: Option<bool>, on: &str, off: &str| Some(if new? { on } else { off }.to_owned());
     let changes = [
         time.map(|time| format!("time limit {}", figures::time(time))),
         memory.map(|memory| format!("memory limit {memory}")),
-        (is_open != problem.is_open)
-            .then(|| if is_open { "open for practice" } else { "closed for practice" }.to_owned()),
-        (shows_verdict != problem.shows_verdict).then(|| {
-            if shows_verdict {
-                "hidden tests' verdicts told in practice"
-            } else {
-                "hidden tests' verdicts not told in practice"
-            }
-            .to_owned()
-        }),
+        either(change.is_open, "open for practice", "closed for practice"),
+        either(
+            change.shows_verdict,
+            "hidden tests' verdicts told in practice",
+            "hidden tests' verdicts not told in practice",
+        ),
+        either(change.allows_untrusted, "open to untrusted workers", "closed to untrusted workers"),
     ];
     match Vec::from_iter(changes.into_iter().flatten()).join(", ") {
         changes if changes.is_empty() => page.done("Nothing has changed."),
