@@ -10,6 +10,7 @@ mod course;
 mod fixture;
 mod grading;
 mod overhead;
+mod scaling;
 mod serving;
 mod verifying;
 
@@ -59,6 +60,8 @@ const MEASURES: &[(&str, Measure)] = &[
     ("flood", serving::under_flood),
     ("idle", serving::idle_memory),
     ("lists", serving::long_lists),
+    ("remote", scaling::remote_worker),
+    ("dispatch", scaling::dispatch),
 ];
 
 struct Figure {

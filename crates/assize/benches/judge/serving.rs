@@ -15,10 +15,10 @@ use crate::site::{Site, eventually};
 use crate::{Figure, Result, compare, median};
 
 /// A file's name and text.
-type Source = (&'static str, &'static str);
+pub type Source = (&'static str, &'static str);
 
-const UNLIMITED: &[&str] = &["--account-rate", "1000000"];
-const PYTHON: Source = ("sum.py", "print(sum(map(int, input().split())))");
+pub const UNLIMITED: &[&str] = &["--account-rate", "1000000"];
+pub const PYTHON: Source = ("sum.py", "print(sum(map(int, input().split())))");
 const JAVA: Source = (
     "Sum.java",
     "public class Sum { public static void main(String[] args) {
@@ -47,7 +47,7 @@ pub fn run_sql(site: &Site, script: &str) -> Result<String> {
 }
 
 /// One that is running, and has the problem `sum` with four tests.
-fn site(fixture: &Fixture, flags: &[&str]) -> Result<Site> {
+pub fn site(fixture: &Fixture, flags: &[&str]) -> Result<Site> {
     let mut site = unstarted_site(fixture)?;
     site.start(flags)
         .assize(&["admin", "import", "--open", &fixture.problem("sum", 4)?.to_string_lossy()], 0);
@@ -55,7 +55,7 @@ fn site(fixture: &Fixture, flags: &[&str]) -> Result<Site> {
     Ok(site)
 }
 
-fn body((name, text): Source) -> Value {
+pub fn body((name, text): Source) -> Value {
     json!({ "problem": "sum", "files": [{ "name": name, "text": text }] })
 }
 
@@ -65,7 +65,7 @@ pub fn timed(work: impl FnOnce()) -> f64 {
     began.elapsed().as_secs_f64()
 }
 
-fn to_verdict(client: &Client, source: Source) -> f64 {
+pub fn to_verdict(client: &Client, source: Source) -> f64 {
     timed(|| assert_eq!(client.post("submissions?wait=60", body(source)).is(201)["verdict"], "AC"))
 }
 
