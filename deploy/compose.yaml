@@ -31,7 +31,8 @@ services:
     depends_on:
       database: { condition: service_healthy }
     environment:
-      ASSIZE_DATABASE: postgres://assize:${DATABASE_PASSWORD}@database/assize
+      ASSIZE_DATABASE: postgres://assize@database/assize
+      PGPASSWORD: ${DATABASE_PASSWORD}
       ASSIZE_ADMIN_PASSWORD: ${ASSIZE_ADMIN_PASSWORD:?set it in deploy/.env}
       ASSIZE_WORKER_TOKEN: ${ASSIZE_WORKER_TOKEN:?set it in deploy/.env}
     networks: [default, storage, judging]

@@ -19,6 +19,8 @@ pub(crate) struct Bench<'a> {
     pub tests: Vec<&'a Test>,
     /// For each test, the number of the first that is like it. Only those are run.
     pub originals: Vec<usize>,
+    /// A CPU time limit beyond this one earns no more wall time.
+    pub wall_basis: Duration,
     tools: OnceLock<Tools>,
 }
 
@@ -57,6 +59,7 @@ impl<'a> Bench<'a> {
             permit,
             tests,
             originals,
+            wall_basis: Duration::MAX,
             tools: OnceLock::new(),
         })
     }

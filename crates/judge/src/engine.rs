@@ -95,13 +95,14 @@ impl Engine {
     ) -> Result<Judgement> {
         let Problem { definition, time_limit } = problem;
         submission.check_allowed(definition)?;
-        let bench = Bench::new(self, definition, files, *time_limit, job.cancel)?;
+        let limit = self.time_limit(problem, submission);
+        let mut bench = Bench::new(self, definition, files, *time_limit, job.cancel)?;
+        bench.wall_basis = limit;
         (job.events)(Event::Building);
         let (tools, trial) = self
             .crew(definition.limits.build.memory)
             .both(|| bench.build_tools(), || bench.enter(submission));
         let mut trial = tools.and(trial)?;
-        let limit = self.time_limit(problem, submission);
         trial.judge(limit, limit.mul_f64(self.overtime), extent, job.events)
     }
 

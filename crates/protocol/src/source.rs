@@ -1,5 +1,6 @@
 //! Where a worker gets its jobs: the server in its own process, or one across the network.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::PathBuf;
 
@@ -15,7 +16,7 @@ pub const VERSION_HEADER: &str = "assize-version";
 pub const WORKER_ROUTES: &str = "/worker/v1";
 
 /// What a worker can do.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Capabilities {
     /// Tells it from the others that share its token.
     pub name: String,
@@ -27,6 +28,8 @@ pub struct Capabilities {
     pub slots: u32,
     /// How many steps of a fixed program it does in a millisecond.
     pub speed: u32,
+    /// What it multiplies time limits by, for each language where that is not 1.
+    pub time_factors: BTreeMap<String, f64>,
     /// Its sandbox's backend and accounting.
     pub sandbox: String,
 }

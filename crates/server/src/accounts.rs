@@ -132,7 +132,7 @@ pub async fn add(store: &Store, name: &str, role: Role, password: &str) -> Resul
 }
 
 /// Makes the account `admin`, if there is none at all, and returns its password if that was not given.
-/// `tokens` are the names and secrets of its own, and of one for workers.
+/// `tokens` are the names and secrets of its own, and of one for workers, which is set at every start.
 pub async fn set_up(
     store: &Store,
     password: Option<&str>,
@@ -151,15 +151,20 @@ pub async fn set_up(
             tokens[1].0,
             format_args!("it has to differ from {}", tokens[0].0),
         ));
-    } else if !store.accounts(0, 1).await?.is_empty() {
-        return Ok(None);
     }
-    let random = random_password();
-    let hash = hash_password(password.unwrap_or(&random)).await?;
-    let tokens = tokens
-        .map(|(name, token)| token.map(|secret| NewToken { secret, name, ..NewToken::default() }));
-    Ok((store.add_first_account("admin", &hash, tokens).await? && password.is_none())
-        .then_some(random))
+    let [(name, own), (workers_name, workers)] = tokens;
+    let mut made_up = None;
+    if store.accounts(0, 1).await?.is_empty() {
+        let random = random_password();
+        let hash = hash_password(password.unwrap_or(&random)).await?;
+        let token = own.map(|secret| NewToken { secret, name, ..NewToken::default() });
+        let is_first = store.add_first_account("admin", &hash, token).await?;
+        made_up = (is_first && password.is_none()).then_some(random);
+    }
+    if let Some(secret) = workers {
+        store.set_worker_token(workers_name, secret).await?;
+    }
+    Ok(made_up)
 }
 
 impl Server {

@@ -111,8 +111,7 @@ async fn figures(State(app): State<App>, visitor: Visitor) -> Result<impl IntoRe
     {
         metrics.queue.get_or_create(&[("state", state)]).set(count);
     }
-    let online = app.store.workers().await?.into_iter().filter(|worker| app.is_online(worker));
-    metrics.slots.set(online.map(|worker| i64::from(worker.capabilities.slots)).sum());
+    metrics.slots.set(app.slots().await?);
     _ = prometheus_client::encoding::text::encode(&mut text, &metrics.registry);
     Ok((
         [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],

@@ -252,7 +252,7 @@ CREATE TABLE judgements (
 );
 CREATE INDEX judgements_of_submission ON judgements (submission_id);
 CREATE INDEX judgements_of_version ON judgements (version_id);
-CREATE INDEX judgements_of_donor ON judgements (donor_id) WHERE donor_id IS NOT NULL;
+CREATE INDEX judgements_of_donor ON judgements (donor_id, created_at) WHERE donor_id IS NOT NULL;
 CREATE INDEX judgements_discredited ON judgements (id) WHERE is_discredited = 1;
 
 CREATE TABLE rejudged (

@@ -70,20 +70,19 @@ impl Store {
         tx.commit().await.map(|()| account)
     }
 
-    /// Makes an administrator together with their token and one for workers, unless another server just has.
+    /// Makes an administrator together with their token, unless another server just has.
     pub async fn add_first_account(
         &self,
         name: &str,
         password_hash: &str,
-        [own, workers]: [Option<NewToken<'_>>; 2],
+        token: Option<NewToken<'_>>,
     ) -> Result<bool> {
         let mut tx = self.begin().await?;
         let Some(account) = tx.add_account(name, Role::Admin, password_hash).await? else {
             return Ok(false);
         };
-        let own = own.map(|token| NewToken { account_id: Some(account.id), ..token });
-        for token in own.into_iter().chain(workers) {
-            tx.add_token(token).await?;
+        if let Some(token) = token {
+            tx.add_token(NewToken { account_id: Some(account.id), ..token }).await?;
         }
         tx.commit().await.map(|()| true)
     }

@@ -17,6 +17,8 @@ pub struct Opinion {
     pub verdict: Verdict,
     /// The score, and then each subtask's.
     pub scores: Vec<f64>,
+    /// Whether any test was too slow.
+    pub has_tle: bool,
 }
 
 impl Store {
@@ -32,9 +34,11 @@ impl Store {
         let mut tx = self.begin().await?;
         tx.wait_for_other_rejudges().await?;
         let shut = "UPDATE tokens SET suspension = $2 WHERE id = $1 AND is_trusted = 0 AND suspension IS NULL RETURNING name";
-        let Some(name) = tx.first::<String>(sql!(shut, donor, reason)).await? else {
-            return Ok(None);
-        };
+        // A token that has been revoked is known only by its work.
+        let left =
+            "SELECT '(revoked)' FROM judgements WHERE donor_id = $1 AND is_discredited = 0 LIMIT 1";
+        let name = tx.first::<String>(sql!(shut, donor, reason)).await?;
+        let Some(name) = name.or(tx.first(sql!(left, donor)).await?) else { return Ok(None) };
         // Its jobs go first, so that no result comes in after the others have been marked.
         let leave = "UPDATE workers SET has_left = 1 WHERE token_id = $1 RETURNING id";
         for worker in tx.all(sql!(leave, donor)).await? {
@@ -47,6 +51,16 @@ impl Store {
         );
         tx.run(Note { account: by, text: &text }.insert(None, None)).await?;
         tx.commit().await.map(|()| Some(count))
+    }
+
+    /// Lets a suspended token in again, and says whether there was one. Its earlier work stays discredited.
+    pub async fn resume(&self, donor: i64, by: &str) -> Result<bool> {
+        let mut tx = self.begin().await?;
+        let open = "UPDATE tokens SET suspension = NULL WHERE id = $1 AND suspension IS NOT NULL RETURNING name";
+        let Some(name) = tx.first::<String>(sql!(open, donor)).await? else { return Ok(false) };
+        let text = format!("Resumed the workers' token {name}");
+        tx.run(Note { account: by, text: &text }.insert(None, None)).await?;
+        tx.commit().await.map(|()| true)
     }
 }
 

@@ -7,8 +7,11 @@ use assize_protocol::{BlobId, encode};
 use crate::sql::{Packed, Record, Row};
 use crate::{Opinion, Result, Signal, Store, Subject, Summary, Worker, now, secret};
 
-/// How many jobs the workers of one untrusted token may hold at once, so that they cannot hoard the queue.
-const MOST_LENT: i64 = 64;
+/// So that they cannot hoard the queue, the workers of one untrusted token may hold only so many jobs at once, and
+/// one more for each of their recent judgements.
+const FIRST_LENT: i64 = 4;
+const MOST_EARNED: i64 = 60;
+const RECENT_MS: i64 = 600_000;
 
 /// A job that has been claimed.
 #[derive(Debug, Clone)]
@@ -98,7 +101,8 @@ impl Store {
                 "AND kind = 'judge' AND needs_trust = 0
                 AND version_id IN (SELECT v.id FROM versions v JOIN problems p ON p.id = v.problem_id WHERE p.allows_untrusted = 1)
                 AND EXISTS (SELECT 1 FROM tokens WHERE id = $5 AND suspension IS NULL {})
-                AND (SELECT COUNT(*) FROM jobs WHERE lease IS NOT NULL AND donor_id = $5) < {MOST_LENT}",
+                AND (SELECT COUNT(*) FROM jobs WHERE lease IS NOT NULL AND donor_id = $5) < {FIRST_LENT} + (SELECT COUNT(*) FROM (
+                    SELECT 1 FROM judgements WHERE donor_id = $5 AND created_at > $6 - {RECENT_MS} LIMIT {MOST_EARNED}) recent)",
                 self.db.only_postgres("FOR SHARE")
             )
         });
@@ -163,8 +167,10 @@ impl Store {
     /// The same, for trusted workers only, and with no attempt counted.
     pub async fn do_again(&self, job: &Job, again: Again) -> Result<()> {
         let is_repeat = job.is_repeat || matches!(again, Again::ToConfirm);
-        let opinion =
-            if let Again::ToCheck(opinion) = again { Some(encode(&opinion)) } else { None };
+        let opinion = match &again {
+            Again::ToCheck(opinion) => Some(encode(opinion)),
+            _ => job.opinion.as_ref().map(encode),
+        };
         let update = "UPDATE jobs SET lease = NULL, attempts = attempts - 1, needs_trust = 1, is_repeat = $2, opinion = $3 WHERE lease = $1";
         let mut tx = self.begin().await?;
         tx.run(sql!(update, &*job.lease, is_repeat, opinion)).await?;
@@ -179,6 +185,8 @@ impl Store {
         if tx.first::<i64>(delete).await?.is_none() {
             return Ok(false);
         }
+        // Its other workers may be waiting for their token to have room.
+        tx.signals.extend(job.donor.map(|_| Signal::Queued));
         match ending {
             Ending::Prepared(version, blob, problem, warnings) => {
                 tx.mark_ready(*version, *blob, problem, warnings).await

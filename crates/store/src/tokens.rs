@@ -81,6 +81,17 @@ impl Store {
         tx.commit().await.map(|()| id)
     }
 
+    /// Gives the trusted workers' token of this name a secret, and makes that token if there is none.
+    pub async fn set_worker_token(&self, name: &str, secret: &str) -> Result<()> {
+        let mut tx = self.begin().await?;
+        let update = "UPDATE tokens SET hash = $2 WHERE NOT EXISTS (SELECT 1 FROM tokens WHERE hash = $2)
+            AND id = (SELECT MIN(id) FROM tokens WHERE name = $1 AND account_id IS NULL AND is_trusted = 1)";
+        tx.run(sql!(update, name, hash(secret))).await?;
+        let insert = "INSERT INTO tokens (name, hash, is_trusted, created_at) VALUES ($1, $2, 1, $3) ON CONFLICT (hash) DO NOTHING";
+        tx.run(sql!(insert, name, hash(secret), now())).await?;
+        tx.commit().await
+    }
+
     /// None unless the token is valid.
     pub async fn bearer(&self, secret: &str) -> Result<Option<Bearer>> {
         self.first(sql!(format!("{BEARERS} AND t.hash = $2"), now(), hash(secret))).await

@@ -5,8 +5,9 @@ use assize_protocol::{Capabilities, Need, encode};
 use crate::sql::{Field, Packed, Transaction, Value};
 use crate::{Error, Result, Signal, Store, now};
 
-const WORKERS: &str = "SELECT w.*, COALESCE(t.is_trusted, 1) AS is_trusted, t.suspension FROM workers w LEFT JOIN tokens t ON t.id = w.token_id";
-const IS_TRUSTED: &str = "token_id NOT IN (SELECT id FROM tokens WHERE is_trusted = 0)";
+const WORKERS: &str = "SELECT w.*, CASE WHEN w.token_id = 0 THEN 1 ELSE COALESCE(t.is_trusted, 0) END AS is_trusted, t.suspension FROM workers w LEFT JOIN tokens t ON t.id = w.token_id";
+const IS_TRUSTED: &str =
+    "(token_id = 0 OR token_id IN (SELECT id FROM tokens WHERE is_trusted = 1))";
 const MOST_FOR_ONE_DONOR: i64 = 100;
 
 impl Field for Capabilities {
@@ -74,7 +75,6 @@ impl Store {
         let mut tx = self.begin().await?;
         tx.run(sql!("UPDATE workers SET has_left = 1 WHERE id = $1", id)).await?;
         tx.take_back(id).await?;
-        tx.signals.push(Signal::Everything);
         tx.commit().await
     }
 

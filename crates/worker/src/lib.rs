@@ -82,15 +82,17 @@ impl Worker {
         let (settings, enforcement) = (engine.settings(), engine.sandbox().enforcement());
         let cache = Cache::open(cache.0, cache.1, Arc::clone(&source))
             .map_err(|cause| Error::Io { what: "open the cache", cause })?;
-        let capabilities = Capabilities {
+        let mut capabilities = Capabilities {
             // Workers that share a host and a name differ in their caches.
             name: if cache.number == 0 { name } else { format!("{name}-{}", cache.number + 1) },
             languages: found?.into_iter().flatten().collect(),
             environments: settings.environments.keys().cloned().collect(),
             slots: settings.jobs.get() as u32,
             speed: speed::measure(),
+            time_factors: settings.time_factors.clone(),
             sandbox: format!("{}, with {}", enforcement.backend, enforcement.accounting),
         };
+        capabilities.time_factors.retain(|_, factor| *factor != 1.0);
         Ok(Self {
             engine: engine.for_many_callers().with_overtime(OVERTIME),
             workspace,

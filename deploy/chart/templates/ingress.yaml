@@ -1,5 +1,6 @@
 {{- with .Values.ingress }}
 {{- if .host -}}
+{{- $_ := required "set server.env.ASSIZE_PROXY to the range of the ingress's addresses, or all visitors count as one" $.Values.server.env.ASSIZE_PROXY -}}
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:

@@ -42,7 +42,8 @@ pub fn dispatch(_: &Fixture) -> Result<Figure> {
     const WORKERS: usize = 200;
     const JOBS: usize = 20_000;
     let mut site = Site::on_postgres();
-    site.open(&[]).admin.judged(site.admin.submit(RIGHT));
+    site.open(&[]);
+    site.admin.judged(site.admin.submit(RIGHT));
     let token = site.start(&["--no-worker"]).worker_token();
     let script = format!(
         "INSERT INTO submissions (account_id, problem_id, language, digest, is_ignored, created_at)

@@ -183,6 +183,52 @@ fn what_an_honest_machine_could_get_wrong_is_redone_and_blames_nobody() {
     assert!(slow.claim().is_none());
     ours.says(Verdict::AC, 0.1);
     assert_eq!(history(&site, id), ["fast TLE", "ours AC"]);
+
+    site.assize(&["admin", "token", "resume", &token], 0);
+    site.assize(&["admin", "token", "resume", &token], 2);
+    assert!(fast.0.join(&Capabilities { name: "fast".into(), ..Default::default() }).is_ok());
+}
+
+#[test]
+fn a_lie_about_a_run_that_the_clock_ends_is_caught_too() {
+    let mut site = Site::new();
+    lend(without_worker(&mut site), "sum");
+    site.start(&["--no-worker", "--recheck", "100"]);
+    let [ours, liar] = ["ours", "liar"].map(|name| Puppet::join(&site, name, name == "liar", 1000));
+    let id = site.admin.submit(RIGHT);
+    liar.says(Verdict::AC, 0.0);
+    (0..2).for_each(|_| ours.says(Verdict::TLE, 0.0));
+    assert_eq!(history(&site, id), ["ours TLE"]);
+    assert!(worker(&site, "liar")["suspension"].is_string());
+}
+
+#[test]
+fn a_new_donor_holds_few_jobs_and_its_work_can_be_redone_after_its_token_has_gone() {
+    let mut site = Site::new();
+    lend(without_worker(&mut site), "sum");
+    let donor = Puppet::join(&site, "donor", true, 1000);
+    (0..8).for_each(|_| _ = site.admin.submit(RIGHT));
+    donor.says(Verdict::AC, 0.0);
+    assert_eq!(std::iter::from_fn(|| donor.claim()).count(), 5);
+
+    let token = worker(&site, "donor")["token"].to_string();
+    site.assize(&["admin", "token", "revoke", &token], 0);
+    let said = site.assize(&["admin", "token", "suspend", &token], 0);
+    assert_eq!(said, "Queued 1 submission again.");
+}
+
+#[test]
+fn a_donor_with_other_time_limits_is_told_which_to_use() {
+    let mut site = Site::new();
+    let donor = Puppet::join(without_worker(&mut site), "donor", true, 1000);
+    let time_factors = [("java".to_owned(), 2.0)].into();
+    let ours = Capabilities { name: "ours".into(), time_factors, ..Default::default() };
+    Puppet::join(&site, "ours", false, 1000).0.join(&ours).unwrap();
+    assert!(donor.0.claim("donor", false).is_err());
+
+    let refusal = donor.0.join(&Capabilities { name: "donor".into(), ..Default::default() });
+    assert!(refusal.unwrap_err().to_string().contains("use --time-factor java=2"));
+    assert!(donor.0.join(&Capabilities { name: "donor".into(), ..ours }).is_ok());
 }
 
 #[test]

@@ -38,7 +38,7 @@ impl Bench<'_> {
     }
 
     pub(crate) fn wall_limit(&self, time_limit: Duration) -> Duration {
-        self.limit(|policy| policy.wall, wall_limit(time_limit))
+        self.limit(|policy| policy.wall, wall_limit(time_limit.min(self.wall_basis)))
     }
 }
 

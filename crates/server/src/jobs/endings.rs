@@ -132,7 +132,8 @@ impl Server {
             if judgement.verdict == Verdict::JE { Some(Verdict::JE) } else { view.verdict };
         let subtasks = assize_contest::subtasks(&problem, &judgement);
         let summary = Summary { open_verdict, is_whole: view.concealed == 0, subtasks };
-        if let Some(again) = self.review(job, submission, &judgement, &summary).await? {
+        let root = &problem.definition.root;
+        if let Some(again) = self.review(job, submission, root, &judgement, &summary).await? {
             return self.do_again(job, again).await;
         }
         tracing::info!(submission, verdict = %judgement.verdict, score = judgement.score, "judged");

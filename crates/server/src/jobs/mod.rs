@@ -30,10 +30,27 @@ const LONGEST_WAIT: Duration = Duration::from_secs(20);
 const SEEN_EVERY_MS: i64 = 10_000;
 /// An untrusted worker loses a job after so many leases, whatever it says.
 const LONGEST_LOAN: u32 = 10;
+const MOST_LENT_SLOTS: u32 = 64;
 
 impl Server {
     pub(crate) fn is_online(&self, worker: &Worker) -> bool {
         !worker.has_left && worker.seen_at > self.online_since()
+    }
+
+    /// Those of the workers that are online. An untrusted one may say anything, and counts for no more than a few.
+    pub(crate) async fn slots(&self) -> Result<i64> {
+        let slots = |worker: Worker| {
+            let most = if worker.is_trusted { u32::MAX } else { MOST_LENT_SLOTS };
+            i64::from(worker.capabilities.slots.min(most))
+        };
+        Ok(self
+            .store
+            .workers()
+            .await?
+            .into_iter()
+            .filter(|one| self.is_online(one))
+            .map(slots)
+            .sum())
     }
 
     fn online_since(&self) -> i64 {
@@ -73,12 +90,40 @@ impl Server {
 
     async fn join(&self, token: i64, capabilities: &Capabilities) -> Result<()> {
         self.store.join(token, capabilities).await?;
+        self.hold_donors_to_time_factors(token, &capabilities.name).await?;
         tracing::info!(
             worker = capabilities.name,
             slots = capabilities.slots,
             "a worker has joined"
         );
         self.reap().await;
+        Ok(())
+    }
+
+    /// Sends away each untrusted worker whose time limits are not the trusted ones', as its verdicts would differ. It is an
+    /// error if the one that has just joined is among them.
+    async fn hold_donors_to_time_factors(&self, token: i64, name: &str) -> Result<()> {
+        let mut workers = self.store.workers().await?;
+        let latest = workers.iter().filter(|one| one.is_trusted).max_by_key(|one| one.seen_at);
+        let Some(ours) = latest.map(|one| one.capabilities.time_factors.clone()) else {
+            return Ok(());
+        };
+        workers.retain(|one| {
+            !one.is_trusted && !one.has_left && one.capabilities.time_factors != ours
+        });
+        for worker in &workers {
+            self.store.leave(worker.id).await?;
+        }
+        if workers.iter().any(|one| one.token_id == token && one.capabilities.name == name) {
+            let factors = Vec::from_iter(ours.iter().map(|(id, factor)| format!("{id}={factor}")));
+            return Err(Fault::conflict(match factors.is_empty() {
+                true => "this judge has no time factors: set none".to_owned(),
+                false => format!(
+                    "this judge has other time factors: use --time-factor {}",
+                    factors.join(",")
+                ),
+            }));
+        }
         Ok(())
     }
 

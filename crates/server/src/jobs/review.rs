@@ -1,6 +1,6 @@
 //! Whether a judgement stands, or is made again: because time has decided it narrowly, or to check on its worker.
 
-use assize_model::{Judgement, Verdict};
+use assize_model::{Group, Judgement, Verdict};
 use assize_store::{Again, Job, Opinion, Summary};
 
 use crate::Server;
@@ -9,9 +9,11 @@ use crate::fault::Result;
 /// A `TLE` is beyond doubt from so many times the limit. Workers let a run go on [further](assize_protocol::OVERTIME).
 const SURELY_OVER: f64 = 1.1;
 /// Up to this share of the limit, no machine of the usual speed would give one.
-const SURELY_UNDER: f64 = 0.8;
+const SURELY_UNDER: f64 = 0.5;
 /// By how much of a score two machines' arithmetic may differ.
 const TOLERANCE: f64 = 1e-6;
+/// Where a problem has no best score, an untrusted worker is believed up to this one.
+const HIGHEST_SCORE: f64 = 1e9;
 
 /// How near a judgement's tests have come to the limit, on a machine of the usual speed.
 #[derive(Debug, Default, PartialEq)]
@@ -44,6 +46,13 @@ fn scores(judgement: &Judgement, summary: &Summary) -> Vec<f64> {
     [judgement.score].into_iter().chain(summary.subtasks.iter().map(|(_, score)| *score)).collect()
 }
 
+fn is_in_range(judgement: &Judgement, root: &Group) -> bool {
+    let groups = judgement.groups.iter().map(|group| (group.score, group.max_score));
+    groups
+        .chain([(judgement.score, root.rule.max_score)])
+        .all(|(score, most)| (0.0..=most.unwrap_or(HIGHEST_SCORE) + TOLERANCE).contains(&score))
+}
+
 fn agrees(opinion: &Opinion, verdict: Verdict, scores: &[f64]) -> bool {
     let are_alike = |(a, b): (&f64, &f64)| (a - b).abs() <= TOLERANCE * b.abs().max(1.0);
     opinion.verdict == verdict
@@ -57,6 +66,7 @@ impl Server {
         &self,
         job: &Job,
         submission: i64,
+        root: &Group,
         judgement: &Judgement,
         summary: &Summary,
     ) -> Result<Option<Again>> {
@@ -66,10 +76,13 @@ impl Server {
         }
         let margins = Margins::of(judgement, self.pace(job.worker_id).await?);
         let (verdict, scores) = (judgement.verdict, scores(judgement, summary));
-        // An honest machine may be too slow, or have another compiler.
-        let is_telling = margins.are_clear() && verdict != Verdict::JE;
+        if margins.has_close_tle && !job.is_repeat {
+            return Ok(Some(Again::ToConfirm));
+        }
+        let has_failed = verdict == Verdict::JE && judgement.outcomes().next().is_none();
+        // An honest machine may be too slow for what only just passes here.
         if let Some(opinion) = &job.opinion
-            && is_telling
+            && !(has_failed || opinion.has_tle && margins.has_narrow_escape)
             && !agrees(opinion, verdict, &scores)
         {
             let reason = format!(
@@ -81,12 +94,13 @@ impl Server {
                 self.metrics.suspensions.inc();
             }
         }
+        // It may also have another compiler.
+        let is_telling = margins.are_clear() && ![Verdict::CE, Verdict::JE].contains(&verdict);
         Ok(match job.donor {
-            _ if margins.has_close_tle && !job.is_repeat => Some(Again::ToConfirm),
-            Some(_) if !is_telling || verdict == Verdict::CE => Some(Again::WithTrust),
+            Some(_) if !is_telling || !is_in_range(judgement, root) => Some(Again::WithTrust),
             // The lot is drawn after the report, so the worker cannot know when to be honest.
             Some(donor) if assize_store::lot() < self.settings.recheck => {
-                Some(Again::ToCheck(Opinion { donor, verdict, scores }))
+                Some(Again::ToCheck(Opinion { donor, verdict, scores, has_tle }))
             }
             _ => None,
         })

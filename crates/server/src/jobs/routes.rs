@@ -18,9 +18,9 @@ use crate::fault::{Fault, Result};
 use crate::net::{Access, Path, Visitor, guard};
 
 const LARGEST_MESSAGE: Bytes = Bytes::mib(256);
-/// The largest message of an untrusted worker, and the largest of those that announce one.
-const LARGEST_UNTRUSTED: Bytes = Bytes::mib(16);
-const LARGEST_CAPABILITIES: usize = 64 << 10;
+/// The largest message of an untrusted worker, and the largest that holds no result.
+const LARGEST_UNTRUSTED: Bytes = Bytes::mib(4);
+const LARGEST_NOTE: Bytes = Bytes(64 << 10);
 const LARGEST_BLOB: Bytes = Bytes::mib(4096);
 
 /// A worker's message, and its token's id.
@@ -78,8 +78,12 @@ impl<T: DeserializeOwned> FromRequest<App> for Call<T> {
         let bearer =
             request.extensions().get().and_then(|visitor: &Visitor| visitor.bearer.clone());
         let Bearer { token_id, is_trusted, .. } = bearer.ok_or(Fault::missing("worker"))?;
-        let bytes =
-            app.body(request, if is_trusted { LARGEST_MESSAGE } else { LARGEST_UNTRUSTED }).await?;
+        let most = match request.uri().path().rsplit('/').next() {
+            Some("heartbeat" | "finish") if is_trusted => LARGEST_MESSAGE,
+            Some("heartbeat" | "finish") => LARGEST_UNTRUSTED,
+            _ => LARGEST_NOTE,
+        };
+        let bytes = app.body(request, most).await?;
         Ok(Self(token_id, decode(&bytes[..]).map_err(|error| Fault::invalid("body", error))?))
     }
 }
@@ -91,8 +95,6 @@ async fn join(
     if !(1..=100).contains(&capabilities.name.len()) || capabilities.name.contains(char::is_control)
     {
         return Err(Fault::invalid("name", "a worker's name has from 1 to 100 characters"));
-    } else if encode(&capabilities).len() > LARGEST_CAPABILITIES {
-        return Err(Fault::invalid("body", "a worker cannot have so many languages"));
     }
     app.join(token, &capabilities).await.map(|()| encode(&()))
 }

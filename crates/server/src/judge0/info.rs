@@ -99,12 +99,7 @@ async fn configuration(State(app): State<App>) -> Json<Value> {
 }
 
 async fn workers(State(app): State<App>) -> Reply {
-    let (backlog, workers) = (app.store.backlog().await?, app.store.workers().await?);
-    let slots: i64 = workers
-        .iter()
-        .filter(|worker| app.is_online(worker))
-        .map(|worker| i64::from(worker.capabilities.slots))
-        .sum();
+    let (backlog, slots) = (app.store.backlog().await?, app.slots().await?);
     let (size, working) = (backlog.live + backlog.background, backlog.running);
     Ok(Json(json!([{ "queue": VERSION, "size": size, "available": slots, "idle": (slots - working).max(0), "working": working, "paused": 0, "failed": 0 }])).into_response())
 }

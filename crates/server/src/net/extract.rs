@@ -66,12 +66,12 @@ impl Server {
     }
 
     pub(crate) async fn body(&self, request: Request, most: Bytes) -> Result<Vec<u8>> {
-        let source =
-            request.extensions().get().map(Visitor::source).ok_or(Fault::missing("route"))?;
+        let visitor: &Visitor = request.extensions().get().ok_or(Fault::missing("route"))?;
+        let (source, is_donor) = (visitor.source(), visitor.donor().is_some());
         let (body, mut bytes) = (request.into_body(), Vec::new());
         let share = match source {
             Source::Worker(_) => usize::MAX,
-            Source::Service(..) => 128,
+            Source::Service(..) if !is_donor => 128,
             _ => 16,
         };
         let seat = || {

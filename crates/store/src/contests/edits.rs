@@ -74,8 +74,14 @@ impl Store {
     ) -> Result<Option<i64>> {
         let (mut tx, id, mut made) = (self.begin().await?, basis.id, None);
         tx.lock_contest(basis, &edits).await?;
+        let reopens = |edit: &Edit| matches!(edit, Edit::Settings(new) if new.finalized.is_none());
+        let is_reopened = basis.contest.finalized.is_some() && edits.iter().any(reopens);
         for edit in edits {
             made = tx.edit(id, note.map_or("", |note| note.account), edit).await?.or(made);
+        }
+        if is_reopened {
+            tx.wait_for_other_rejudges().await?;
+            tx.redo_discredited().await?;
         }
         if let Some(note) = note {
             tx.run(note.insert(Some(id), None)).await?;

@@ -37,6 +37,8 @@ pub enum TokenCommand {
     Revoke { id: i64 },
     /// Shut an untrusted token out, and judge all that its workers have judged again
     Suspend { id: i64 },
+    /// Let a suspended token in again
+    Resume { id: i64 },
 }
 
 fn missing(id: i64, message: &str) -> Failure {
@@ -82,6 +84,8 @@ impl TokenCommand {
             }
             Self::Revoke { id } if store.revoke_token(*id, None).await? => {}
             Self::Revoke { id } => return Err(missing(*id, "there is no such token")),
+            Self::Resume { id } if store.resume(*id, "(assize admin)").await? => {}
+            Self::Resume { id } => return Err(missing(*id, "there is no such suspended token")),
             Self::Suspend { id } => {
                 let count = store.suspend(*id, "(assize admin)", "this was done by hand").await?;
                 let count =

@@ -1,6 +1,6 @@
 //! Picking some of a large class, by the query's `q` and `section`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use askama::Template;
 use assize_contest::key_of;
@@ -20,6 +20,8 @@ pub(super) struct Roll<'a> {
     pub people: Vec<Person>,
     /// How many there are without a filter.
     pub whole: usize,
+    /// The names that several have.
+    shared: HashSet<String>,
 }
 
 impl<'a> Roll<'a> {
@@ -28,13 +30,20 @@ impl<'a> Roll<'a> {
         let sections =
             sections.into_iter().filter(|name| !name.is_empty()).map(|name| (name, name));
         let (sections, whole) = (options_or("All", sections), people.len());
+        let (mut seen, names) = (HashSet::new(), people.iter().map(|one| &one.identity.name));
+        let shared = names.filter(|name| !seen.insert(*name)).cloned().collect();
         let (wanted, section) =
             (page.query.find("q").map(str::to_lowercase), page.query.find("section"));
         people.retain(|one| {
             section.is_none_or(|section| one.identity.section == section)
                 && wanted.as_ref().is_none_or(|wanted| matches(one, wanted))
         });
-        Self { page, sections, states: Vec::new(), people, whole }
+        Self { page, sections, states: Vec::new(), people, whole, shared }
+    }
+
+    /// Whether their name alone does not say who they are.
+    pub fn has_namesake(&self, person: &Person) -> bool {
+        self.shared.contains(&person.identity.name)
     }
 }
 
