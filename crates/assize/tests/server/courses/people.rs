@@ -84,7 +84,7 @@ fn a_join_code_lets_a_stranger_in_as_a_student_until_it_is_withdrawn() {
     for (address, account) in
         [("dean@example.org", "eve"), ("head@example.org", "head@example.org")]
     {
-        let refusal = course.preview(&format!("Email,Role\n{address},teacher")).shows(422);
+        let refusal = course.preview(format!("Email,Role\n{address},teacher")).shows(422);
         assert!(refusal.contains(&format!("promote the account {account}")));
     }
 

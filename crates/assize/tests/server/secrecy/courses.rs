@@ -14,6 +14,26 @@ fn tells(sweep: &Sweep, secrets: &[&str]) -> Vec<bool> {
     secrets.iter().map(|secret| !sweep.telling(secret).is_empty()).collect()
 }
 
+fn addresses(site: &Site, student: &str) -> Addresses {
+    Addresses::of(
+        site,
+        &[
+            ("{course}", &["algo", "other"]),
+            ("{assignment}", &["sum", "draft"]),
+            ("{student}", &[student]),
+            ("{id}", &["1", "2", student]),
+            ("{problem}", &["sum", "1"]),
+            ("{file}", &["0", "assize.toml"]),
+            ("{export}", &["grades.csv"]),
+            ("{number}", &["1"]),
+            ("{version}", &["1"]),
+            ("{language}", &["python3"]),
+            ("{token}", &["1"]),
+            ("{name}", &["ada"]),
+        ],
+    )
+}
+
 #[test]
 fn no_page_api_or_download_gives_away_tests_work_or_another_course() {
     let mut site = Site::new();
@@ -30,24 +50,7 @@ fn no_page_api_or_download_gives_away_tests_work_or_another_course() {
     let [ada, bo, tam] = ["ada", "bo", "tam"].map(|name| Reader::of(course.log_in(name)));
     course.submit(&ada.session, "sum", &format!("{WRONG} {}", ADAS[0]));
     course.submit(&bo.session, "sum", WRONG);
-    let id = course.id("ada");
-    let addresses = Addresses::of(
-        site,
-        &[
-            ("{course}", &["algo", "other"]),
-            ("{assignment}", &["sum", "draft"]),
-            ("{student}", &[&id]),
-            ("{id}", &["1", "2", &id]),
-            ("{problem}", &["sum", "1"]),
-            ("{file}", &["0", "assize.toml"]),
-            ("{export}", &["grades.csv"]),
-            ("{number}", &["1"]),
-            ("{version}", &["1"]),
-            ("{language}", &["python3"]),
-            ("{token}", &["1"]),
-            ("{name}", &["ada"]),
-        ],
-    );
+    let addresses = addresses(site, &course.id("ada"));
 
     // Whatever becomes of the hidden tests and of her mark, her pages stay the same.
     let before = addresses.sweep(&ada);
