@@ -201,9 +201,11 @@ fn a_small_run_after_a_large_one_reports_little_memory() {
     // Inferring the time limit runs Java first, in the same slot.
     let lab = Lab::with_problem("");
     lab.write("problem/submissions/accepted/Main.java", java("byte[] some = new byte[100 << 20];"));
-    let ran = lab.judge("a.c", c("puts(\"42\");"), &["--jobs", "1"]);
+    let small = |lab: &Lab| lab.judge("a.c", c("puts(\"42\");"), &["--jobs", "1"]);
+    let ran = small(&lab);
     // A resident peak begins at the size of the launcher, which is larger in a debug build.
-    let most = if has_cgroup() { 2 } else { 5 };
+    let alone = || mebibytes(small(&Lab::with_problem(ROOMY)).gets("AC"));
+    let most = if has_cgroup() { 2 } else { alone() + 1 };
     assert!(mebibytes(ran.gets("AC")) <= most, "{}", ran.stdout);
     assert!(ran.stderr.contains("The time limit is"), "{}", ran.stderr);
 }
