@@ -13,7 +13,13 @@ use crate::{Result, Store, now, secret};
 
 /// With more in one transaction, one signal stands for all.
 const MOST_SENT: usize = 32;
-const LOGGED_AT_ONCE: usize = 200;
+/// It is one statement, as all other commits wait for it. The advisory lock has them wait in line, where the row's
+/// own would wake them all.
+const LOG_AND_NOTIFY: &str = "WITH turn AS (SELECT pg_advisory_xact_lock(1634956139)),
+    raised AS (UPDATE counters SET value = value + $1 FROM turn WHERE name = 'changes' RETURNING value - $1 AS before),
+    logged AS (INSERT INTO changes SELECT before + place, split_part(word, '=', 1), split_part(word, '=', 2)::BIGINT, $3
+        FROM raised, unnest(string_to_array($2, ' ')) WITH ORDINALITY words (word, place))
+    SELECT pg_notify($4, $5)";
 
 /// What has changed, by its id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -109,46 +115,42 @@ impl Signals {
     }
 }
 
+fn words(signals: &[Signal]) -> String {
+    let word = |signal: &Signal| format!("{}={}", signal.parts().0, signal.parts().1);
+    Vec::from_iter(signals.iter().map(word)).join(" ")
+}
+
 impl Transaction<'_> {
     /// The counter stays locked until the commit, which puts commits in order. So this comes last.
     pub async fn log(&mut self) -> Result<()> {
         self.signals.dedup();
         let logged =
             Vec::from_iter(self.signals.iter().copied().filter(|signal| signal.is_logged()));
-        for batch in logged.chunks(LOGGED_AT_ONCE) {
-            let (raise, count) = (
-                "UPDATE counters SET value = value + $1 WHERE name = 'changes' RETURNING value",
-                batch.len() as i64,
-            );
-            let before = self.one::<i64>(sql!(raise, count)).await? - count;
-            let mut insert = sql!("", before, now());
-            let mut rows = Vec::new();
-            for (signal, place) in batch.iter().zip(1..) {
-                let (kind, subject) = signal.parts();
-                insert.values.push(subject.into());
-                rows.push(format!("($1 + {place}, '{kind}', ${}, $2)", place + 2));
-            }
-            insert.text = format!("INSERT INTO changes VALUES {}", rows.join(",")).into();
-            self.run(insert).await?;
-        }
         if self.signals.len() > MOST_SENT {
             self.signals = vec![Signal::Everything];
         }
-        let words: String = self
-            .signals
-            .iter()
-            .map(|signal| signal.parts())
-            .map(|(kind, id)| format!(" {kind}={id}"))
-            .collect();
-        if !words.is_empty() {
-            self.run_on_postgres(sql!(
-                "SELECT pg_notify($1, $2)",
-                SIGNALS,
-                self.store.signals.origin.clone() + &words
-            ))
-            .await?;
+        let notice = format!("{} {}", self.store.signals.origin, words(&self.signals));
+        let (count, entries) = (logged.len() as i64, words(&logged));
+        match self.store.db {
+            _ if self.signals.is_empty() => Ok(()),
+            Database::Postgres(_) if logged.is_empty() => {
+                self.run(sql!("SELECT pg_notify($1, $2)", SIGNALS, notice)).await
+            }
+            Database::Postgres(_) => {
+                self.run(sql!(LOG_AND_NOTIFY, count, entries, now(), SIGNALS, notice)).await
+            }
+            Database::Sqlite { .. } if logged.is_empty() => Ok(()),
+            Database::Sqlite { .. } => {
+                let raise = "UPDATE counters SET value = value + $1 WHERE name = 'changes' RETURNING value - $1";
+                let before: i64 = self.one(sql!(raise, count)).await?;
+                for (signal, number) in logged.iter().zip(before + 1..) {
+                    let ((kind, subject), insert) =
+                        (signal.parts(), "INSERT INTO changes VALUES ($1, $2, $3, $4)");
+                    self.run(sql!(insert, number, kind, subject, now())).await?;
+                }
+                Ok(())
+            }
         }
-        Ok(())
     }
 }
 

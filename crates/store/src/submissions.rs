@@ -248,6 +248,15 @@ impl Store {
             .map(|Packed(upload)| upload))
     }
 
+    /// The same, with whether its author is shown its verdict, as cheaply as a job needs that.
+    pub async fn upload_to_judge(&self, submission: i64) -> Result<Option<(Upload, bool)>> {
+        record! { struct Found { upload: Packed<Upload>, shows_verdict: bool, } }
+        let query = "SELECT (SELECT upload FROM sources WHERE submission_id = $1) AS upload,
+            COALESCE(contest_id, (SELECT shows_verdict FROM problems WHERE id = problem_id)) AS shows_verdict FROM submissions WHERE id = $1";
+        let found = self.first::<Found>(sql!(query, submission)).await?;
+        Ok(found.map(|found| (found.upload.0, found.shows_verdict)))
+    }
+
     /// Queues them in the background, and says how many. One that has a job keeps its place, and starts again.
     /// What the jury has settled or is weighing stays: a final contest's, a ruling, and an open rejudging's.
     pub async fn rejudge(&self, what: Rejudge) -> Result<usize> {

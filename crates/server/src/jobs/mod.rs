@@ -195,15 +195,12 @@ impl Server {
             Subject::Judge { submission, version } => {
                 let edition =
                     self.store.version(version).await?.and_then(|version| version.edition());
-                // Which tests were skipped would tell a participant of the hidden ones.
-                let extent =
-                    self.store.submission(submission).await?.map(|found| {
-                        if found.shows_verdict { Extent::Needed } else { Extent::All }
-                    });
-                edition
-                    .zip(self.store.upload(submission).await?)
-                    .zip(extent)
-                    .map(|((edition, upload), extent)| Task::Judge(edition, upload, extent))
+                let found = self.store.upload_to_judge(submission).await?;
+                edition.zip(found).map(|(edition, (upload, shows_verdict))| {
+                    // Which tests were skipped would tell a participant of the hidden ones.
+                    let extent = if shows_verdict { Extent::Needed } else { Extent::All };
+                    Task::Judge(edition, upload, extent)
+                })
             }
         })
     }
