@@ -208,7 +208,11 @@ impl Server {
 
     /// The problem of a version that is ready, under that version's limits.
     pub(crate) async fn prepared(&self, version: &Version) -> Result<Arc<Problem>> {
-        let edition = version.edition().ok_or(Fault::missing("problem"))?;
+        self.problem_of(version.edition()).await
+    }
+
+    pub(crate) async fn problem_of(&self, edition: Option<Edition>) -> Result<Arc<Problem>> {
+        let edition = edition.ok_or(Fault::missing("problem"))?;
         if let Some(problem) = self.problems.problems.get(&edition) {
             return Ok(problem);
         }

@@ -2,8 +2,9 @@
 //! lease still stands, so no job has two.
 
 use assize_model::{Diagnostic, Judgement, Problem, RunReport, Verification};
-use assize_protocol::{BlobId, encode};
+use assize_protocol::{BlobId, Edition, encode};
 
+use crate::problems::edition;
 use crate::sql::{Packed, Record, Row};
 use crate::{Opinion, Result, Signal, Store, Subject, Summary, Worker, now, secret};
 
@@ -12,6 +13,10 @@ use crate::{Opinion, Result, Signal, Store, Subject, Summary, Worker, now, secre
 const FIRST_LENT: i64 = 4;
 const MOST_EARNED: i64 = 60;
 const RECENT_MS: i64 = 600_000;
+/// A job's columns. `RETURNING` has no joins.
+const JOB: &str = "*, (SELECT prepared FROM versions WHERE id = version_id) AS prepared,
+    (SELECT time_limit_us FROM versions WHERE id = version_id) AS time_limit_us,
+    (SELECT memory_limit FROM versions WHERE id = version_id) AS memory_limit";
 
 /// A job that has been claimed.
 #[derive(Debug, Clone)]
@@ -20,6 +25,8 @@ pub struct Job {
     pub lease: String,
     /// What it is for.
     pub subject: Subject,
+    /// That of its version, if it has one that is ready.
+    pub edition: Option<Edition>,
     /// How often it has been claimed.
     pub attempts: i64,
     /// Its worker's id.
@@ -54,6 +61,11 @@ impl Record for Job {
         Ok(Self {
             lease,
             subject,
+            edition: edition(
+                row.get("prepared")?,
+                row.get("time_limit_us")?,
+                row.get("memory_limit")?,
+            ),
             attempts,
             worker_id: row.get("worker_id")?,
             donor: row.get("donor_id")?,
@@ -114,7 +126,7 @@ impl Store {
                 AND (language IS NULL OR REPLACE($4, '<language ' || language || '>', '') <> $4)
                 AND NOT EXISTS (SELECT 1 FROM needs WHERE version_id = jobs.version_id
                     AND (is_for_judging = 1 OR kind IN ('prepare', 'verify')) AND REPLACE($4, '<' || need || '>', '') = $4)
-                ORDER BY priority, turn, id LIMIT 1 {lock}) RETURNING *"
+                ORDER BY priority, turn, id LIMIT 1 {lock}) RETURNING {JOB}"
         );
         Ok(self
             .write(sql!(update, secret(), worker.id, until, &*worker.met, worker.donor(), now()))
@@ -124,7 +136,7 @@ impl Store {
 
     /// The job, if its lease still stands.
     pub async fn leased(&self, lease: &str) -> Result<Option<Job>> {
-        self.first(sql!("SELECT * FROM jobs WHERE lease = $1", lease)).await
+        self.first(sql!(format!("SELECT {JOB} FROM jobs WHERE lease = $1"), lease)).await
     }
 
     /// Has a lease last until then.
@@ -140,8 +152,11 @@ impl Store {
 
     /// The jobs whose workers have gone silent.
     pub async fn overdue(&self) -> Result<Vec<Job>> {
-        self.all(sql!("SELECT * FROM jobs WHERE lease IS NOT NULL AND expires_at < $1", now()))
-            .await
+        self.all(sql!(
+            format!("SELECT {JOB} FROM jobs WHERE lease IS NOT NULL AND expires_at < $1"),
+            now()
+        ))
+        .await
     }
 
     /// Takes a job from its worker, and has it be overdue only then.

@@ -138,10 +138,19 @@ impl ProblemChange {
 impl Version {
     /// What a worker is told of it, once it is ready.
     pub fn edition(&self) -> Option<Edition> {
-        let (time_limit, memory_limit) =
-            (Duration::from_micros(self.time_limit_us? as u64), Bytes(self.memory_limit? as u64));
-        Some(Edition { prepared: self.prepared?, time_limit, memory_limit })
+        edition(self.prepared, self.time_limit_us, self.memory_limit)
     }
+}
+
+/// From a version's columns.
+pub(crate) fn edition(
+    prepared: Option<BlobId>,
+    time_limit_us: Option<i64>,
+    memory_limit: Option<i64>,
+) -> Option<Edition> {
+    let (time_limit, memory_limit) =
+        (Duration::from_micros(time_limit_us? as u64), Bytes(memory_limit? as u64));
+    Some(Edition { prepared: prepared?, time_limit, memory_limit })
 }
 
 impl Store {

@@ -108,7 +108,7 @@ impl Server {
         result: Result<Judgement, String>,
     ) -> Result<()> {
         // A failure has to be stored even if the problem's own blob is what is missing.
-        let problem = match self.prepared(&self.version(Some(version)).await?).await {
+        let problem = match self.problem_of(job.edition).await {
             Err(_) if result.is_err() => {
                 Problem { definition: Default::default(), time_limit: Duration::ZERO }.into()
             }

@@ -185,18 +185,13 @@ impl Server {
                 .await?
                 .and_then(|version| Some(Task::Verify(version.package, version.edition()?))),
             Subject::Run(run) => self.store.run_request(run).await?.map(Task::Run),
-            Subject::Try { run, version } => {
-                let edition =
-                    self.store.version(version).await?.and_then(|version| version.edition());
-                edition
-                    .zip(self.store.run_request(run).await?)
-                    .map(|(edition, run)| Task::Try(edition, run.upload))
-            }
-            Subject::Judge { submission, version } => {
-                let edition =
-                    self.store.version(version).await?.and_then(|version| version.edition());
+            Subject::Try { run, .. } => job
+                .edition
+                .zip(self.store.run_request(run).await?)
+                .map(|(edition, run)| Task::Try(edition, run.upload)),
+            Subject::Judge { submission, .. } => {
                 let found = self.store.upload_to_judge(submission).await?;
-                edition.zip(found).map(|(edition, (upload, shows_verdict))| {
+                job.edition.zip(found).map(|(edition, (upload, shows_verdict))| {
                     // Which tests were skipped would tell a participant of the hidden ones.
                     let extent = if shows_verdict { Extent::Needed } else { Extent::All };
                     Task::Judge(edition, upload, extent)
