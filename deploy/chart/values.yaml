@@ -19,7 +19,7 @@ server:
   memory: 1Gi
   # Room for uploads while they are unpacked.
   scratch: 10Gi
-  # More variables, such as ASSIZE_PROXY with the range of your ingress's addresses.
+  # More variables. An ingress needs ASSIZE_PROXY, with the range of its addresses.
   env: {}
   nodeSelector: {}
   tolerations: []

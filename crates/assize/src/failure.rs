@@ -75,7 +75,7 @@ impl From<SourceError> for Failure {
         let (status, remedy) = match error {
             SourceError::Refused(_) => (
                 BAD_INPUT,
-                "check --server and the token, which `assize admin token add NAME --worker` makes",
+                "check --server, the token and your settings with whoever runs the server",
             ),
             SourceError::Unavailable(_) => (OUR_FAULT, "check that the server is running"),
         };

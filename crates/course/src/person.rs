@@ -72,13 +72,15 @@ impl Identity {
         same.map(|(what, ..)| what)
     }
 
-    /// This, with what it leaves empty taken from `old`.
+    /// This, with what it leaves empty taken from `old`, and an id's zeros if a spreadsheet has dropped them.
     pub fn or(self, old: &Self) -> Self {
         let or = |new: String, old: &str| if new.is_empty() { old.to_owned() } else { new };
+        let has_lost_zeros = old.student_id.trim_start_matches('0') == self.student_id;
+        let student_id = if has_lost_zeros { String::new() } else { self.student_id };
         Self {
             name: or(self.name, &old.name),
             email: or(self.email, &old.email),
-            student_id: or(self.student_id, &old.student_id),
+            student_id: or(student_id, &old.student_id),
             canvas_id: or(self.canvas_id, &old.canvas_id),
             section: or(self.section, &old.section),
         }

@@ -145,7 +145,7 @@ impl Server {
     async fn do_again(&self, job: &Job, again: Again) -> Result<()> {
         let ending = match again {
             Again::ToConfirm => "to_confirm",
-            Again::WithTrust => "retried",
+            Again::WithTrust => "passed_on",
             Again::ToCheck(_) => "to_check",
         };
         tracing::info!(subject = ?job.subject, ending, "a job goes to a trusted worker");

@@ -53,10 +53,14 @@ impl Access {
         let refusal = match (self, visitor.bearer.as_ref().map(|bearer| bearer.role)) {
             // The reason may tell of a verdict that is secret.
             (Self::Worker, _) if suspension.is_some() => {
-                "this token is suspended: its organiser can see why".to_owned()
+                "this token is suspended: its organiser can see why, and resume it".to_owned()
             }
             (Self::Anyone, _) | (Self::Worker, Some(None)) => return Ok(()),
             (Self::From(least), Some(Some(role))) if role >= least => return Ok(()),
+            (Self::Worker, None) => {
+                let words = "this needs a valid token: it is unknown, or has been revoked";
+                return Err(Fault::new(StatusCode::UNAUTHORIZED, words));
+            }
             (_, None) => return Err(unknown()),
             (Self::Worker, _) => "this needs a worker's token".to_owned(),
             (_, Some(None)) => "a worker's token is good only for doing jobs".to_owned(),

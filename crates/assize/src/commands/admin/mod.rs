@@ -17,6 +17,7 @@ use self::tokens::TokenCommand;
 use super::service::{self, Place};
 use crate::failure::{ALL_IS_WELL, Result};
 use crate::host::Host;
+use crate::terminal;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -60,6 +61,13 @@ enum Command {
 pub fn main(args: &Args, host: &Host) -> Result<u8> {
     service::runtime()?.block_on(async {
         let (store, _) = args.place.open(host).await?;
+        if !matches!(args.command, Command::Restore { .. })
+            && store.accounts(0, 1).await?.is_empty()
+        {
+            terminal::caution(
+                "there are no accounts here: if a server has run, give its --data and --database",
+            );
+        }
         let done = match &args.command {
             Command::Account(command) => command.run(&store).await,
             Command::Token(command) => command.run(&store).await,

@@ -19,7 +19,7 @@ pub enum TokenCommand {
         /// What it is for
         name: String,
         /// The account that it stands for
-        #[arg(long, value_name = "NAME", required_unless_present = "worker")]
+        #[arg(long, value_name = "NAME", required_unless_present_any = ["worker", "untrusted"])]
         account: Option<String>,
         /// Make it for `assize worker`
         #[arg(long, conflicts_with = "account")]
@@ -43,6 +43,19 @@ pub enum TokenCommand {
 
 fn missing(id: i64, message: &str) -> Failure {
     Diagnostic::new(id, message, "`assize admin token list` shows them").into()
+}
+
+/// Logins have ids of the same kind, and a slip must not end one of those instead.
+async fn revoke(store: &Store, id: i64) -> Result<()> {
+    let token = store.tokens(None).await?.into_iter().find(|token| token.id == id);
+    let token = token.ok_or(missing(id, "there is no such token"))?;
+    store.revoke_token(id, None).await?;
+    if !token.is_trusted && token.suspension.is_none() {
+        terminal::err(format_args!(
+            "Its workers' verdicts stand. `assize admin token suspend {id}` has them judged again."
+        ));
+    }
+    Ok(())
 }
 
 impl TokenCommand {
@@ -82,14 +95,15 @@ impl TokenCommand {
                     ));
                 }
             }
-            Self::Revoke { id } if store.revoke_token(*id, None).await? => {}
-            Self::Revoke { id } => return Err(missing(*id, "there is no such token")),
+            Self::Revoke { id } => revoke(store, *id).await?,
             Self::Resume { id } if store.resume(*id, "(assize admin)").await? => {}
             Self::Resume { id } => return Err(missing(*id, "there is no such suspended token")),
             Self::Suspend { id } => {
                 let count = store.suspend(*id, "(assize admin)", "this was done by hand").await?;
-                let count =
-                    count.ok_or(missing(*id, "there is no such untrusted token to suspend"))?;
+                let count = count.ok_or(missing(
+                    *id,
+                    "this is no untrusted token, or it is suspended already",
+                ))?;
                 terminal::out(format_args!(
                     "Queued {} again.",
                     figures::count(count, "submission")

@@ -170,3 +170,12 @@ fn each_page_of_a_course_is_for_its_ranks() {
     }
     site.admin.call("DELETE", "accounts/ada", serde_json::Value::Null).is(409);
 }
+
+#[test]
+fn an_id_keeps_the_zeros_that_a_spreadsheet_has_dropped() {
+    let mut site = Site::new();
+    let course = site.start(&[]).course("algo", "Account,SID\nada,00731");
+    course.enrol("Account,SID,Section\nada,731,Monday", &[]).is(303);
+    let page = course.teacher.read(&course.at(&format!("/people/{}", course.id("ada"))));
+    assert!(page.contains("00731") && page.contains("Monday"), "{page}");
+}
