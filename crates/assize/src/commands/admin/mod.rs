@@ -61,13 +61,6 @@ enum Command {
 pub fn main(args: &Args, host: &Host) -> Result<u8> {
     service::runtime()?.block_on(async {
         let (store, _) = args.place.open(host).await?;
-        if !matches!(args.command, Command::Restore { .. })
-            && store.accounts(0, 1).await?.is_empty()
-        {
-            terminal::caution(
-                "there are no accounts here: if a server has run, give its --data and --database",
-            );
-        }
         let done = match &args.command {
             Command::Account(command) => command.run(&store).await,
             Command::Token(command) => command.run(&store).await,
@@ -83,6 +76,11 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
             Command::Restore { file, replace } => restore(&store, file, *replace).await,
         };
         store.wake_server();
+        if store.accounts(0, 1).await?.is_empty() {
+            terminal::caution(
+                "there are no accounts here: if a server has run, give its --data and --database",
+            );
+        }
         done
     })?;
     Ok(ALL_IS_WELL)
