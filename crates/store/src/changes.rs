@@ -129,15 +129,16 @@ impl Transaction<'_> {
         if self.signals.len() > MOST_SENT {
             self.signals = vec![Signal::Everything];
         }
-        let notice = format!("{} {}", self.store.signals.origin, words(&self.signals));
-        let (count, entries) = (logged.len() as i64, words(&logged));
+        let notice = || format!("{} {}", self.store.signals.origin, words(&self.signals));
+        let count = logged.len() as i64;
         match self.store.db {
             _ if self.signals.is_empty() => Ok(()),
             Database::Postgres(_) if logged.is_empty() => {
-                self.run(sql!("SELECT pg_notify($1, $2)", SIGNALS, notice)).await
+                self.run(sql!("SELECT pg_notify($1, $2)", SIGNALS, notice())).await
             }
             Database::Postgres(_) => {
-                self.run(sql!(LOG_AND_NOTIFY, count, entries, now(), SIGNALS, notice)).await
+                self.run(sql!(LOG_AND_NOTIFY, count, words(&logged), now(), SIGNALS, notice()))
+                    .await
             }
             Database::Sqlite { .. } if logged.is_empty() => Ok(()),
             Database::Sqlite { .. } => {

@@ -37,8 +37,11 @@ impl Store {
         // A token that has been revoked is known only by its work.
         let left =
             "SELECT '(revoked)' FROM judgements WHERE donor_id = $1 AND is_discredited = 0 LIMIT 1";
-        let name = tx.first::<String>(sql!(shut, donor, reason)).await?;
-        let Some(name) = name.or(tx.first(sql!(left, donor)).await?) else { return Ok(None) };
+        let name = match tx.first::<String>(sql!(shut, donor, reason)).await? {
+            None => tx.first(sql!(left, donor)).await?,
+            found => found,
+        };
+        let Some(name) = name else { return Ok(None) };
         // Its jobs go first, so that no result comes in after the others have been marked.
         let leave = "UPDATE workers SET has_left = 1 WHERE token_id = $1 RETURNING id";
         for worker in tx.all(sql!(leave, donor)).await? {

@@ -23,8 +23,8 @@ const LARGEST_UNTRUSTED: Bytes = Bytes::mib(4);
 const LARGEST_NOTE: Bytes = Bytes(64 << 10);
 const LARGEST_BLOB: Bytes = Bytes::mib(4096);
 
-/// A worker's message, and its token's id.
-struct Call<T>(i64, T);
+/// A worker's message, and its token's id. Only one with results may be large.
+struct Call<T, const HAS_RESULTS: bool = false>(i64, T);
 
 pub(crate) fn router() -> Router<App> {
     Router::new()
@@ -37,15 +37,20 @@ pub(crate) fn router() -> Router<App> {
         )
         .route(
             "/heartbeat",
-            post(async |State(app): State<App>, Call(_, (lease, tests)): Call<(String, _)>| {
-                app.heartbeat(&lease, tests).await.map(|holds| encode(&holds))
-            }),
+            post(
+                async |State(app): State<App>, Call(_, (lease, tests)): Call<(String, _), true>| {
+                    app.heartbeat(&lease, tests).await.map(|holds| encode(&holds))
+                },
+            ),
         )
         .route(
             "/finish",
-            post(async |State(app): State<App>, Call(_, (lease, report)): Call<(String, _)>| {
-                app.report(&lease, report).await.map(|()| encode(&()))
-            }),
+            post(
+                async |State(app): State<App>,
+                       Call(_, (lease, report)): Call<(String, _), true>| {
+                    app.report(&lease, report).await.map(|()| encode(&()))
+                },
+            ),
         )
         .route(
             "/leave",
@@ -71,17 +76,17 @@ async fn check_version(request: Request, next: Next) -> Result<Response> {
     }
 }
 
-impl<T: DeserializeOwned> FromRequest<App> for Call<T> {
+impl<T: DeserializeOwned, const HAS_RESULTS: bool> FromRequest<App> for Call<T, HAS_RESULTS> {
     type Rejection = Fault;
 
     async fn from_request(request: Request, app: &App) -> Result<Self> {
         let bearer =
             request.extensions().get().and_then(|visitor: &Visitor| visitor.bearer.clone());
         let Bearer { token_id, is_trusted, .. } = bearer.ok_or(Fault::missing("worker"))?;
-        let most = match request.uri().path().rsplit('/').next() {
-            Some("heartbeat" | "finish") if is_trusted => LARGEST_MESSAGE,
-            Some("heartbeat" | "finish") => LARGEST_UNTRUSTED,
-            _ => LARGEST_NOTE,
+        let most = match (HAS_RESULTS, is_trusted) {
+            (true, true) => LARGEST_MESSAGE,
+            (true, false) => LARGEST_UNTRUSTED,
+            (false, _) => LARGEST_NOTE,
         };
         let bytes = app.body(request, most).await?;
         Ok(Self(token_id, decode(&bytes[..]).map_err(|error| Fault::invalid("body", error))?))
