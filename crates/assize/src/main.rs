@@ -14,8 +14,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{
-    admin, answers, doctor, grade, judge, languages, new, run, serve, standings, starter, submit,
-    tricks, verify, worker,
+    admin, answers, doctor, grade, judge, languages, manual, new, run, serve, standings, starter,
+    submit, tricks, verify, worker,
 };
 use crate::host::Host;
 
@@ -61,6 +61,10 @@ enum Command {
     Languages(languages::Args),
     /// Show what this host can enforce, and how to fix what it cannot
     Doctor(doctor::Args),
+    /// Print a script that completes commands in your shell
+    Completions(manual::Completions),
+    /// Write the manual pages
+    Man(manual::Pages),
     #[command(subcommand, hide = true)]
     Misbehave(doctor::misbehave::Attempt),
 }
@@ -97,6 +101,8 @@ fn main() -> ExitCode {
         Command::Admin(args) => host.and_then(|host| admin::main(&args, &host)),
         Command::Standings(args) => standings::main(&args),
         Command::New(args) => new::main(&args),
+        Command::Completions(args) => Ok(manual::completions(&args, Cli::command())),
+        Command::Man(args) => manual::pages(&args, Cli::command()),
         Command::Misbehave(attempt) => Ok(doctor::misbehave::main(&attempt)),
         Command::Run(args) => run::main(&args, host),
         Command::Languages(args) => host.and_then(|host| languages::main(&args, &host)),

@@ -7,6 +7,7 @@ pub mod grade;
 pub mod judge;
 mod judging;
 pub mod languages;
+pub mod manual;
 pub mod new;
 pub mod run;
 pub mod serve;
