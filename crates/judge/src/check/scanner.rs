@@ -9,6 +9,24 @@ pub(super) fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
+/// The first token and what follows it, if the token is seen to end and comes in one piece. It looks at eight bytes at a
+/// time, and so may miss a token among the last seven.
+pub(super) fn split_token(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    const EACH_BYTE: u64 = u64::MAX / 0xFF;
+    let bytes = &bytes[bytes.iter().position(|&byte| !is_space(byte))?..];
+    let mut length = 0;
+    while length < LONGEST_PIECE - 8 {
+        let word = u64::from_le_bytes(*bytes[length..].first_chunk()?);
+        // The lowest bit that is set lies in the first byte that is a space or less.
+        let low = word.wrapping_sub(EACH_BYTE * 0x21) & !word & (EACH_BYTE * 0x80);
+        length += low.trailing_zeros() as usize / 8;
+        if low != 0 {
+            return is_space(bytes[length]).then(|| bytes.split_at(length));
+        }
+    }
+    None
+}
+
 /// A place in a stream.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Place {

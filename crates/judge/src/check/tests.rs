@@ -6,7 +6,7 @@ use assize_model::{Award, Piece, Protocol, TokenRules, Verdict};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::scanner::{LONGEST_PIECE, is_space};
+use super::scanner::{LONGEST_PIECE, is_space, split_token};
 use super::tokens::first_difference;
 use super::{pieces, protocol};
 
@@ -146,6 +146,17 @@ proptest! {
         ).unwrap();
         prop_assert_eq!(streamed.is_none(), naively_accepts(&answer, &output, rules));
         prop_assert_eq!(streamed.unwrap_or("accepted".into()), check(&answer, &output, rules));
+    }
+
+    #[test]
+    fn a_token_that_is_split_off_quickly_is_the_first(
+        bytes in prop::collection::vec(prop::sample::select(&b"a!!!!\x80\xa0\xff \n\x0b\0\x1f"[..]), 0..40),
+    ) {
+        if let Some((token, rest)) = split_token(&bytes) {
+            let first = bytes.split(|&byte| is_space(byte)).find(|token| !token.is_empty());
+            prop_assert_eq!(Some(token), first);
+            prop_assert!(is_space(rest[0]));
+        }
     }
 
     #[test]

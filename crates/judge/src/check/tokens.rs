@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use assize_model::{TokenRules, printable};
 
-use super::scanner::{LONGEST_PIECE, Scanner, is_space};
+use super::scanner::{LONGEST_PIECE, Scanner, is_space, split_token};
 
 /// How much of a long token is shown on each side of a difference.
 const CONTEXT: usize = 24;
@@ -38,6 +38,9 @@ impl<A: Read, O: Read> Comparison<'_, A, O> {
     fn run(&mut self) -> io::Result<Option<String>> {
         loop {
             self.skip_identical_tokens();
+            if !self.rules.space_sensitive && !self.rules.line_sensitive {
+                self.skip_matching_tokens();
+            }
             if let Some(difference) = self.compare_space()? {
                 return Ok(Some(difference));
             }
@@ -62,6 +65,21 @@ impl<A: Read, O: Read> Comparison<'_, A, O> {
         self.has_begun |= whole_tokens > 0;
         self.answer.consume(whole_tokens);
         self.output.consume(whole_tokens);
+    }
+
+    /// Goes on as far as both buffers hold whole tokens that match, and leaves all else to the careful steps.
+    fn skip_matching_tokens(&mut self) {
+        let (answer, output) = (self.answer.buffered(), self.output.buffered());
+        let mut rest = (answer, output);
+        while let Some((expected, got)) = split_token(rest.0).zip(split_token(rest.1))
+            && (is_same(expected.0, got.0, self.rules) || is_close(expected.0, got.0, self.rules))
+        {
+            rest = (expected.1, got.1);
+        }
+        let passed = (answer.len() - rest.0.len(), output.len() - rest.1.len());
+        self.has_begun |= passed.0 > 0;
+        self.answer.consume(passed.0);
+        self.output.consume(passed.1);
     }
 
     fn compare_space(&mut self) -> io::Result<Option<String>> {
@@ -101,12 +119,8 @@ impl<A: Read, O: Read> Comparison<'_, A, O> {
             let (expected, got) = (self.answer.piece()?, self.output.piece()?);
             let lengths = (expected.len(), got.len());
             let whole = first_piece && lengths.0.max(lengths.1) < LONGEST_PIECE;
-            let same = if self.rules.case_sensitive {
-                expected == got
-            } else {
-                expected.eq_ignore_ascii_case(got)
-            };
-            let matches = same || whole && is_close(expected, got, self.rules);
+            let matches =
+                is_same(expected, got, self.rules) || whole && is_close(expected, got, self.rules);
             if !matches {
                 return Ok(Some(describe(expected, got, first_piece, self.rules)));
             }
@@ -125,6 +139,10 @@ fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     let words = a.as_chunks::<WORD>().0.iter().zip(b.as_chunks::<WORD>().0);
     let same = words.take_while(|(a, b)| a == b).count() * WORD;
     same + a[same..].iter().zip(&b[same..]).take_while(|(a, b)| a == b).count()
+}
+
+fn is_same(expected: &[u8], got: &[u8], rules: &TokenRules) -> bool {
+    expected == got || !rules.case_sensitive && expected.eq_ignore_ascii_case(got)
 }
 
 /// How far apart two numbers are, if they are numbers and a tolerance is set.
