@@ -12,7 +12,7 @@ use assize_model::{
 use assize_sandbox::{Policy, Sandbox};
 
 use crate::bench::Bench;
-use crate::build::Role;
+use crate::build::{Caches, Role};
 use crate::ceiling::{Ceiling, PROCESSES, lies_in};
 use crate::error::Result;
 use crate::executable::Executable;
@@ -26,8 +26,9 @@ const TOOLS_KEPT: usize = 16;
 /// Builds and judges programs.
 #[derive(Debug)]
 pub struct Engine {
-    /// Problems' own programs by their digests, the latest last. They lie in the workspace, so they go first.
+    /// Problems' own programs by their digests, the latest last. They and the caches lie in the workspace, so they go first.
     tools: Mutex<VecDeque<(blake3::Hash, Arc<Executable>)>>,
+    pub(crate) caches: Caches,
     slots: Slots,
     overtime: f64,
     pub(crate) sandbox: Sandbox,
@@ -72,9 +73,12 @@ impl Engine {
         mut settings: Settings,
     ) -> Self {
         settings.secrets.push(workspace.path().to_owned());
+        // It holds references' answers, and files that every build trusts.
+        settings.secrets.extend(settings.cache.iter().flat_map(|cache| cache.canonicalize()));
         let slots = Slots::new(settings.jobs.get());
         Self {
             tools: Mutex::default(),
+            caches: Caches::default(),
             slots,
             overtime: 1.0,
             sandbox,

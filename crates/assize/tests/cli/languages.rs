@@ -378,26 +378,6 @@ fn go_with_much_live_data_and_much_garbage_is_accepted() {
 }
 
 #[test]
-fn a_builds_cache_is_made_once_and_cannot_be_changed() {
-    let lab = Lab::with_problem(ROOMY);
-    // The compiler is the submission itself, as a shell script.
-    let language = r#"name = "Scripted"
-        extensions = ["build"]
-        toolchain = { program = "sh", package = "dash", reads = ["{executable}"] }
-        build.command = ["{executable}", "{sources}", "{cache_folder}"]
-        build.outputs = ["program"]
-        build.cache = { command = ["{executable}", "-c", "date +%N > made"], outputs = ["made"] }
-        run.command = ["{executable}", "{output_folder}/program"]
-        self_test = { file = "a.build", source = "" }"#;
-    lab.write("config/assize/languages/scripted.toml", language);
-    let script = r#"cat "$1/made"; (echo 1 > "$1/made") 2>/dev/null; echo 'echo 42' > program"#;
-    let (first, second) = (lab.judge("a.build", script, &[]), lab.judge("a.build", script, &[]));
-    first.gets("AC");
-    assert_eq!(first.json["compile_output"].as_str().unwrap().len(), 10);
-    assert_eq!(first.json["compile_output"], second.json["compile_output"]);
-}
-
-#[test]
 fn a_go_module_may_have_packages() {
     let lab = Lab::with_problem(ROOMY);
     lab.write("work/go.mod", "module answer\ngo 1.16\n");

@@ -7,6 +7,7 @@
 
 mod bad_input;
 mod builds;
+mod caches;
 mod cleanup;
 mod commands;
 mod containment;
@@ -20,6 +21,7 @@ mod lab;
 mod languages;
 mod learning;
 mod limits;
+mod manual;
 mod named_files;
 mod packages;
 mod policies;

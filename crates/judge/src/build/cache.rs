@@ -1,87 +1,114 @@
-//! What a toolchain would otherwise compile anew for every program, such as Go's library.
+//! What a toolchain would otherwise work out anew for every program: Go's library, a precompiled header, or the
+//! classes of `javac`.
 //!
-//! The language's own command makes it, in a sandbox that holds no submission. Builds can only read it.
+//! The language's own command makes it, in a sandbox that holds no submission. Builds can only read it, and runs never
+//! see it, so it bears on no test's time.
 
-use std::fs::{self, File};
-use std::io;
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use assize_model::Limits;
 use assize_sandbox::Policy;
 use tempfile::TempDir;
 
+use super::shelf::Shelf;
 use super::{OUTPUT_FOLDER, Sources, collect, stage_support};
 use crate::error::{Doing, Result};
 use crate::language::CacheStep;
-use crate::workspace::place;
+use crate::schedule::lock;
 use crate::{Cancel, Engine};
 
-/// Lists the files. Their folder may be closed to runs, so they are linked into the workspace.
-const INDEX: &str = "index";
+/// By the language's id. Each is locked while it is made, so that it is made once.
+pub(crate) type Caches = Mutex<BTreeMap<String, Arc<Mutex<Cache>>>>;
+
+#[derive(Debug, Default)]
+pub(crate) struct Cache {
+    is_tried: bool,
+    folder: Option<Arc<TempDir>>,
+}
 
 impl Engine {
-    /// A folder with the language's cache in it, for one build. A build works without one, so a cache
-    /// that cannot be made or kept is no error.
-    pub(super) fn cache_for(&self, sources: &Sources, cancel: &Cancel) -> Result<Option<TempDir>> {
-        let (language, toolchain) = (&sources.language, sources.toolchain()?);
-        let step = language.build.as_ref().and_then(|build| build.cache.as_ref());
-        let step = step.filter(|step| {
-            !step
-                .since
-                .as_ref()
-                .is_some_and(|since| toolchain.variables.is_older_than("version", since))
-        });
-        let (Some(step), Some(parent)) = (step, &self.settings.cache) else { return Ok(None) };
+    /// A folder with the language's cache in it. A build works without one, so a cache that cannot be made or kept is
+    /// no error.
+    pub(super) fn cache_for(
+        &self,
+        sources: &Sources,
+        cancel: &Cancel,
+    ) -> Result<Option<Arc<TempDir>>> {
+        let (Some(step), Some(parent)) = (wanted_by(sources), &self.settings.cache) else {
+            return Ok(None);
+        };
+        let id = &sources.language.id;
+        let cache = Arc::clone(lock(&self.caches).entry(id.clone()).or_default());
+        let mut cache = lock(&cache);
+        if !cache.is_tried {
+            let shelf = Shelf::new(parent, id, &key(sources)?);
+            if shelf.is_filled() || shelf.count_miss() > step.after {
+                *cache =
+                    Cache { folder: self.fetch(sources, step, &shelf, cancel)?, is_tried: true };
+            }
+        }
+        Ok(cache.folder.clone())
+    }
 
-        let key = format!("{:?}", (&language.build, &language.support, &toolchain.variables));
-        let key = blake3::hash(key.as_bytes()).to_hex();
-        let parent = parent.join("toolchains");
-        let kept = parent.join(format!("{}-{}", language.id, &key[..16]));
-        if !kept.exists() {
-            let made = fs::create_dir_all(&parent).and_then(|()| tempfile::tempdir_in(&parent));
-            let Ok(made) = made else { return Ok(None) };
-            if self.fill(sources, step, made.path(), cancel)? {
-                // This fails if another build has been quicker.
-                let _ = fs::rename(&made, &kept);
+    /// The cache folder may be closed to runs, so its files are linked into the workspace.
+    fn fetch(
+        &self,
+        sources: &Sources,
+        step: &CacheStep,
+        shelf: &Shelf,
+        cancel: &Cancel,
+    ) -> Result<Option<Arc<TempDir>>> {
+        if !shelf.is_filled() {
+            let Ok(draft) = shelf.draft() else { return Ok(None) };
+            if self.make(sources, step, draft.path(), cancel)? {
+                // This fails if another process has been quicker.
+                let _ = shelf.fill(&draft.path().join(OUTPUT_FOLDER));
             }
         }
         let folder = self.workspace.folder("cache").doing("make a folder for a build's cache")?;
-        Ok(link(&kept, folder.path()).is_ok().then_some(folder))
+        Ok(shelf.link_into(folder.path()).is_ok().then(|| Arc::new(folder)))
     }
 
-    fn fill(
+    /// Of `sources`, only the language is used.
+    fn make(
         &self,
         sources: &Sources,
         step: &CacheStep,
         target: &Path,
         cancel: &Cancel,
     ) -> Result<bool> {
-        let toolchain = sources.toolchain()?;
+        let (language, toolchain) = (&sources.language, sources.toolchain()?);
         let folder = self.workspace.folder("cache").doing("make a folder for a build's cache")?;
         let mut variables = toolchain.variables.clone();
-        stage_support(&sources.language, folder.path(), &mut variables)?;
+        stage_support(language, folder.path(), &mut variables)?;
         let policy = toolchain.grant(Policy::system()).read(folder.path());
         let limits = Limits::default().build;
-        let run = self.compile(sources, &step.command, &variables, policy, limits, cancel)?;
-        let Some(scratch) = run.scratch.as_ref().filter(|_| run.report.success()) else {
-            return Ok(false);
-        };
-        let Ok(Ok(files)) = collect(scratch, &step.outputs, target) else { return Ok(false) };
-        let root = target.join(OUTPUT_FOLDER);
-        let names = files.iter().filter_map(|file| file.strip_prefix(&root).ok()?.to_str());
-        Ok(fs::write(target.join(INDEX), names.collect::<Vec<_>>().join("\n")).is_ok())
+        let run = self.compile(language, &step.command, &variables, policy, limits, cancel)?;
+        let scratch = run.scratch.as_ref().filter(|_| run.report.success());
+        Ok(matches!(scratch.map(|made| collect(made, &step.outputs, target)), Some(Ok(Ok(_)))))
     }
 }
 
-fn link(kept: &Path, folder: &Path) -> io::Result<()> {
-    for name in fs::read_to_string(kept.join(INDEX))?.lines() {
-        let original = kept.join(OUTPUT_FOLDER).join(name);
-        // An empty file comes first, for the sake of the folders above it.
-        let path = place(folder, name.as_ref(), io::empty())?;
-        fs::remove_file(&path)?;
-        if fs::hard_link(&original, &path).is_err() {
-            place(folder, name.as_ref(), File::open(original)?)?;
-        }
-    }
-    Ok(())
+/// A compiler does not notice every flag that its cache was made without, so a problem's own flags rule it out.
+fn wanted_by(sources: &Sources) -> Option<&CacheStep> {
+    let step = sources.language.build.as_ref()?.cache.as_ref()?;
+    let variables = &sources.toolchain().ok()?.variables;
+    let is_mentioned = |words: &String| {
+        sources.files.values().any(|text| String::from_utf8_lossy(text).contains(words))
+    };
+    let fits = sources.flags.is_empty()
+        && step.since.as_ref().is_none_or(|since| !variables.is_older_than("version", since))
+        && step.mentioning.as_ref().is_none_or(is_mentioned);
+    fits.then_some(step)
+}
+
+/// A distribution may replace a compiler and keep its version, so the file's own age counts too.
+fn key(sources: &Sources) -> Result<blake3::Hash> {
+    let (language, variables) = (&sources.language, &sources.toolchain()?.variables);
+    let compiler = Path::new(variables.get("executable").unwrap_or_default()).metadata().ok();
+    let state = compiler.map(|file| (file.len(), file.modified().ok()));
+    let key = format!("{:?}", (&language.build, &language.support, variables, state));
+    Ok(blake3::hash(key.as_bytes()))
 }

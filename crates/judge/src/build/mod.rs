@@ -6,6 +6,7 @@ mod entry;
 mod harness;
 mod main_class;
 mod names;
+mod shelf;
 mod sources;
 
 use std::collections::BTreeMap;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 use assize_model::{Bytes, Limits, Resources};
 use assize_sandbox::{Finished, Output, Policy, Scratch, Status};
 
+pub(crate) use self::cache::Caches;
 pub use self::sources::Sources;
 pub(crate) use self::sources::{check_file_count, contents};
 use crate::error::{Doing, Result};
@@ -125,8 +127,9 @@ impl Engine {
                 policy = policy.read(cache.path());
             }
             let compiler =
-                self.compile(sources, &step.command, &variables, policy, limits, cancel)?;
+                self.compile(language, &step.command, &variables, policy, limits, cancel)?;
             output = without_source_folder(&captured_text(&compiler.stdout), folder.path());
+            output = cache.iter().fold(output, |text, it| without_source_folder(&text, it.path()));
             built = match &compiler.scratch {
                 Some(scratch) if compiler.report.success() => {
                     collect(scratch, &step.outputs, folder.path())?
@@ -172,7 +175,7 @@ impl Engine {
 
     fn compile(
         &self,
-        sources: &Sources,
+        language: &Language,
         command: &[Argument],
         variables: &Variables,
         grants: Policy,
@@ -192,8 +195,8 @@ impl Engine {
             ("PATH".to_owned(), "{prefix}/bin:/usr/local/bin:/usr/bin:/bin".to_owned()),
             ("LC_ALL".to_owned(), "C.UTF-8".to_owned()),
         ]);
-        env.extend(sources.language.build.iter().flat_map(|step| step.env.clone()));
-        let command = (sources.language)
+        env.extend(language.build.iter().flat_map(|step| step.env.clone()));
+        let command = language
             .command(command, &env, &variables.clone().with_memory(limits.memory))?
             .stdout(Output::capture(MESSAGES_KEPT))
             .stderr_to_stdout()

@@ -96,6 +96,11 @@ pub(crate) struct BuildStep {
 #[serde(deny_unknown_fields)]
 pub(crate) struct CacheStep {
     pub since: Option<String>,
+    /// Words without which a program has no use for it.
+    pub mentioning: Option<String>,
+    /// How many builds go without it, so that a host that is used once does not pay for it.
+    #[serde(default)]
+    pub after: u64,
     pub command: Vec<Argument>,
     pub outputs: Vec<Parsed<glob::Pattern>>,
 }

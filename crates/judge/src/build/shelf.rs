@@ -1,0 +1,94 @@
+//! Where one toolchain's cache lies on disk, from one process to the next. It is there whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use tempfile::TempDir;
+
+use crate::workspace::place;
+
+/// What no process has taken up for so long is removed when another cache is made.
+const KEPT_UNUSED: Duration = Duration::from_hours(30 * 24);
+
+pub(super) struct Shelf {
+    parent: PathBuf,
+    folder: PathBuf,
+    /// It has a byte for each build that went without.
+    misses: PathBuf,
+}
+
+impl Shelf {
+    pub fn new(cache: &Path, language: &str, key: &blake3::Hash) -> Self {
+        let (parent, key) = (cache.join("toolchains"), &key.to_hex()[..16]);
+        let folder = parent.join(format!("{language}-{key}"));
+        Self { misses: folder.with_added_extension("misses"), folder, parent }
+    }
+
+    pub fn is_filled(&self) -> bool {
+        self.folder.exists()
+    }
+
+    /// How many builds have found it empty, this one included. Where nothing can be written, none have.
+    pub fn count_miss(&self) -> u64 {
+        let count = || {
+            fs::create_dir_all(&self.parent)?;
+            let mut misses = File::options().create(true).append(true).open(&self.misses)?;
+            misses.write_all(b".")?;
+            misses.stream_position()
+        };
+        count().unwrap_or(0)
+    }
+
+    /// A folder on the same filesystem, to make the contents in.
+    pub fn draft(&self) -> io::Result<TempDir> {
+        tempfile::tempdir_in(&self.parent)
+    }
+
+    /// The files reach the disk first, as one that a power cut had truncated would fail every later build.
+    pub fn fill(&self, made: &Path) -> io::Result<()> {
+        files_in(made)?.iter().try_for_each(|name| File::open(made.join(name))?.sync_all())?;
+        fs::rename(made, &self.folder)?;
+        fs::remove_file(&self.misses)?;
+        self.remove_unused()
+    }
+
+    pub fn link_into(&self, folder: &Path) -> io::Result<()> {
+        // A cache that is read-only can still be used.
+        let _ = File::open(&self.folder)?.set_modified(SystemTime::now());
+        for name in files_in(&self.folder)? {
+            let original = self.folder.join(&name);
+            // An empty file comes first, for the sake of the folders above it.
+            let path = place(folder, &name, io::empty())?;
+            fs::remove_file(&path)?;
+            if fs::hard_link(&original, &path).is_err() {
+                place(folder, &name, File::open(original)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn remove_unused(&self) -> io::Result<()> {
+        for entry in fs::read_dir(&self.parent)? {
+            let (path, state) = entry.and_then(|entry| Ok((entry.path(), entry.metadata()?)))?;
+            if state.modified()?.elapsed().is_ok_and(|age| age > KEPT_UNUSED) {
+                if state.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Their names, from `root` down.
+fn files_in(root: &Path) -> io::Result<Vec<PathBuf>> {
+    let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(root.join(&folder))? {
+            let entry = entry?;
+            let list = if entry.file_type()?.is_dir() { &mut folders } else { &mut files };
+            list.push(folder.join(entry.file_name()));
+        }
+    }
+    Ok(files)
+}
