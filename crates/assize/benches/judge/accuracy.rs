@@ -17,10 +17,7 @@ const MIB: f64 = (1 << 20) as f64;
 
 /// The median and the largest error of one field, over 21 tests. The program prints nothing.
 fn errors(fixture: &Fixture, program: &str, field: &str, truth: f64) -> Result<(f64, f64)> {
-    let problem = fixture.problem("silent", 21)?;
-    for entry in fs::read_dir(problem.join("data/secret"))? {
-        File::create(entry?.path())?;
-    }
+    let problem = fixture.silent_problem(21)?;
     let judgement: Value =
         serde_json::from_str(&output(fixture.judge(&problem, program).arg("--json"))?)?;
     let tests = judgement["tests"].as_array().ok_or("no tests")?;

@@ -49,7 +49,7 @@ pub fn fresh_run(fixture: &Fixture) -> Result<Figure> {
 
 pub fn against_bare(what: &'static str, backend: Backend, [ours, bare, ratio]: [f64; 3]) -> Figure {
     let (target, most) =
-        if backend == Backend::Ptrace { ("at most 8×", 8.0) } else { ("at most 4×", 4.0) };
+        if backend == Backend::Ptrace { ("at most 8×", 8.0) } else { ("at most 3×", 3.0) };
     let value = format!(
         "{ratio:.2}× a bare fork and exec ({:.0} µs against {:.0})",
         ours * 1e6,

@@ -80,6 +80,15 @@ impl Fixture {
         Ok(problem)
     }
 
+    /// The same, for a program that prints nothing.
+    pub fn silent_problem(&self, tests: usize) -> Result<PathBuf> {
+        let problem = self.problem(&format!("silent-{tests}"), tests)?;
+        for entry in fs::read_dir(problem.join("data/secret"))? {
+            fs::write(entry?.path(), "")?;
+        }
+        Ok(problem)
+    }
+
     /// The real binary.
     pub fn assize(&self, subcommand: &str) -> Command {
         let binary = std::env::var_os("CARGO_BIN_EXE_assize");

@@ -1,17 +1,22 @@
 //! Measures Assize against baselines in the same run, and prints each figure beside its target.
 //!
-//! `cargo bench -p assize [-- NAME…]` runs the measures whose names are given, or all of them.
+//! `cargo bench -p assize [-- NAME…]` runs the measures whose names are given, or all but `soak`.
 //! `ASSIZE_BACKEND` and `ASSIZE_ACCOUNTING` choose one backend and one kind of accounting.
 
 mod accuracy;
 mod backends;
+mod building;
+mod checking;
 mod contest;
 mod course;
+mod family;
 mod fixture;
 mod grading;
 mod overhead;
 mod scaling;
 mod serving;
+mod slots;
+mod soak;
 mod verifying;
 
 #[path = "../../tests/server"]
@@ -45,6 +50,13 @@ const MEASURES: &[(&str, Measure)] = &[
     ("back-to-back", overhead::back_to_back),
     ("after-idle", overhead::after_idle_gaps),
     ("bapctools", overhead::against_bapctools),
+    ("cpp", building::cpp),
+    ("java", building::java),
+    ("integers", checking::integers),
+    ("spaced", checking::spaced_integers),
+    ("floats", checking::floats),
+    ("slots", slots::working),
+    ("slots-tiny", slots::tiny),
     ("cpu", accuracy::cpu_time),
     ("memory", accuracy::memory),
     ("overshoot", accuracy::overshoot),
@@ -69,6 +81,21 @@ struct Figure {
     value: String,
     target: &'static str,
     met: bool,
+}
+
+impl Figure {
+    /// Takes what [`compare`] gives. `least` is the number in `target`.
+    fn faster(
+        what: &'static str,
+        baseline: &str,
+        [ours, theirs, ratio]: [f64; 3],
+        target: &'static str,
+        least: f64,
+    ) -> Self {
+        let gain = 1.0 / ratio;
+        let value = format!("{gain:.2}× faster than {baseline} ({ours:.2} s against {theirs:.2})");
+        Self { what, value, target, met: gain >= least }
+    }
 }
 
 fn main() -> Result<()> {
@@ -98,6 +125,9 @@ fn main() -> Result<()> {
         }
         if is_wanted("contest") {
             report("contest", contest::at_scale(&fixture));
+        }
+        if wanted.iter().any(|name| name == "soak") {
+            report("soak", soak::run(&fixture));
         }
     }
     Ok(())

@@ -72,18 +72,16 @@ pub fn against_bapctools(fixture: &Fixture) -> Result<Figure> {
     // This lets it build its validator once. Only the submission is built in each round.
     seconds(&mut bt)?;
     let mut source = fs::read_to_string(fixture.source("sum"))?;
-    let [ours, theirs, ratio] = compare(5, || {
+    let medians = compare(9, || {
         source.push('\n');
         fs::write(problem.join("submissions/accepted/sum.c"), &source)?;
         Ok((seconds(&mut fixture.judge(&problem, "sum"))?, seconds(&mut bt)?))
     })?;
-    Ok(Figure {
-        what: "200 tiny tests in C, with the build",
-        value: format!(
-            "{:.1}× faster than bt run -j1 ({ours:.2} s against {theirs:.2})",
-            1.0 / ratio
-        ),
-        target: "at least 6×",
-        met: 1.0 / ratio >= 6.0,
-    })
+    Ok(Figure::faster(
+        "200 tiny tests in C, with the build",
+        "bt run -j1",
+        medians,
+        "at least 8×",
+        8.0,
+    ))
 }

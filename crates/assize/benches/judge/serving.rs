@@ -3,13 +3,14 @@
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{env, thread};
 
 use assize_judge::{Cancel, Job, Submission};
 use assize_model::{Extent, Upload};
 use serde_json::{Value, json};
 
 use crate::client::Client;
+use crate::family::Family;
 use crate::fixture::{Fixture, output, seconds};
 use crate::site::{Site, eventually};
 use crate::{Figure, Result, compare, median};
@@ -218,26 +219,7 @@ pub fn idle_memory(fixture: &Fixture) -> Result<Figure> {
     let site = site(fixture, UNLIMITED)?;
     site.user("ada", "participant");
     (0..50).for_each(|_| _ = to_verdict(&site.admin, PYTHON));
-    let (mut ids, mut mib) =
-        (Vec::from_iter(site.server.iter().map(|server| server.0.id().to_string())), 0.0);
-    while let Some(id) = ids.pop() {
-        let sums = fs::read_to_string(format!("/proc/{id}/smaps_rollup"))?;
-        mib += sums
-            .lines()
-            .find_map(|line| {
-                line.strip_prefix("Pss:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok()
-            })
-            .unwrap_or(0.0)
-            / 1024.0;
-        for task in fs::read_dir(format!("/proc/{id}/task"))? {
-            ids.extend(
-                fs::read_to_string(task?.path().join("children"))
-                    .unwrap_or_default()
-                    .split_whitespace()
-                    .map(str::to_owned),
-            );
-        }
-    }
+    let mib = Family::of(site.server.as_ref().ok_or("there is no server")?.0.id()).mib("Pss");
     Ok(Figure {
         what: "an idle server with its launchers",
         value: format!("{mib:.0} MiB"),

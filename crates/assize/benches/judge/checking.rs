@@ -1,0 +1,77 @@
+//! The default validator, against that of problemtools.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Instant;
+
+use crate::fixture::{Fixture, output, seconds};
+use crate::{Figure, Result, compare};
+
+const SIZE: usize = 200_000_000;
+const TOLERANCE: [&str; 2] = ["float_tolerance", "1e-6"];
+
+/// One number, as the answer has it and as the output does.
+type Spelling = fn(u64) -> [String; 2];
+
+pub fn integers(fixture: &Fixture) -> Result<Figure> {
+    let spell = |number| [0, 1].map(|_| format!("{}\n", number % 1_000_000_000));
+    against_problemtools(fixture, "200 MB of integers", &[], spell)
+}
+
+pub fn spaced_integers(fixture: &Fixture) -> Result<Figure> {
+    let spell = |number| ['\n', ' '].map(|space| format!("{}{space}", number % 1_000_000_000));
+    against_problemtools(fixture, "200 MB of integers, each spaced otherwise", &[], spell)
+}
+
+pub fn floats(fixture: &Fixture) -> Result<Figure> {
+    let spell = |number| {
+        let number = number as f64 / 2e15;
+        [format!("{number:.9}\n"), format!("{number:.7}\n")]
+    };
+    against_problemtools(fixture, "200 MB of floats, each rounded otherwise", &TOLERANCE, spell)
+}
+
+/// Our time is that of the whole command, with building and running a program that prints the output. Theirs is the
+/// validator's alone.
+fn against_problemtools(
+    fixture: &Fixture,
+    what: &'static str,
+    flags: &[&str],
+    spell: Spelling,
+) -> Result<Figure> {
+    let (validator, problem) = (their_validator()?, fixture.problem("numbers", 0)?);
+    let [answer, printed] = ["ans", "in"].map(|end| problem.join(format!("data/secret/1.{end}")));
+    let mut files = [File::create(&answer)?, File::create(&printed)?].map(BufWriter::new);
+    let (mut size, mut state) = (0, 1_u64);
+    while size < SIZE {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        let words = spell(state);
+        size += words[0].len();
+        files.iter_mut().zip(words).try_for_each(|(file, word)| file.write_all(word.as_bytes()))?;
+    }
+    files.into_iter().try_for_each(|file| file.into_inner()?.sync_all())?;
+    fs::write(
+        problem.join("data/secret/test_group.yaml"),
+        format!("output_validator_args: {flags:?}\n"),
+    )?;
+
+    let theirs = || -> Result<f64> {
+        let mut command = Command::new(&validator);
+        command.args([&printed, &answer, &fixture.path("")]).args(flags);
+        let began = Instant::now();
+        let accepted = command.stdin(File::open(&printed)?).status()?.code() == Some(42);
+        Ok(accepted.then(|| began.elapsed().as_secs_f64()).ok_or("it rejected the output")?)
+    };
+    let medians = compare(5, || Ok((seconds(&mut fixture.judge(&problem, "copy"))?, theirs()?)))?;
+    Ok(Figure::faster(what, "problemtools", medians, "at least 5×", 5.0))
+}
+
+/// It comes with `pip install problemtools`.
+fn their_validator() -> Result<PathBuf> {
+    let ask = "import importlib.resources as r; print(r.files('problemtools'))";
+    let package = output(Command::new("python3").args(["-c", ask]));
+    let package = package.map_err(|_| "python3 cannot import problemtools")?;
+    Ok(PathBuf::from(package.trim()).join("support/default_validator"))
+}
