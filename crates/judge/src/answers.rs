@@ -11,9 +11,9 @@ use assize_model::{Diagnostic, Execution, FileId, Files, Package, Test};
 use tempfile::TempDir;
 
 use crate::bench::Bench;
+use crate::entrant::Entrant;
 use crate::error::{Doing, Result};
 use crate::execute::Attempt;
-use crate::trial::Entrant;
 use crate::{Engine, Event, Job, Sources, Submission};
 
 /// A program that seeds its random numbers with the clock repeats itself within a second.

@@ -21,7 +21,7 @@ pub(crate) fn failure(report: &Report, limits: Resources) -> Option<(Verdict, St
 /// Completes the sentence "the program …".
 pub fn describe_ending(report: &Report, limits: Resources) -> String {
     match (&report.status, report.exit_code, report.signal) {
-        (Status::TimeLimit, ..) => format!("passed the CPU time limit of {}", Seconds(limits.time)),
+        (Status::TimeLimit, ..) => passed_time_limit(limits.time),
         (Status::WallLimit, ..) => {
             let wall =
                 Seconds(Duration::from_millis(report.wall_time.as_millis() as u64 / 100 * 100));
@@ -33,12 +33,20 @@ pub fn describe_ending(report: &Report, limits: Resources) -> String {
         (Status::OutputLimit, _, Some(signal_hook::consts::SIGXFSZ)) => {
             "passed the file size limit".to_owned()
         }
-        (Status::OutputLimit, ..) => format!("passed the output limit of {}", limits.output),
+        (Status::OutputLimit, ..) => passed_output_limit(limits.output),
         (Status::ScratchLimit, ..) => "kept too much in its scratch folder".to_owned(),
         (Status::Forbidden(violation), ..) => format!("made the {violation}"),
         (_, Some(code), _) => format!("exited with code {code}"),
         (_, _, signal) => format!("was killed by {}", signal_name(signal.unwrap_or(0))),
     }
+}
+
+pub(crate) fn passed_time_limit(limit: Duration) -> String {
+    format!("passed the CPU time limit of {}", Seconds(limit))
+}
+
+pub(crate) fn passed_output_limit(limit: Bytes) -> String {
+    format!("passed the output limit of {limit}")
 }
 
 pub(crate) fn passed_memory_limit(limit: Bytes) -> String {

@@ -1,11 +1,10 @@
 //! Proving that a language works here, with its real toolchain in the sandbox.
 
-use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
 use assize_model::{Bytes, Limits, Resources};
-use assize_sandbox::{Output, Spool};
+use assize_sandbox::Output;
 
 use crate::build::Role;
 use crate::error::{Doing, Result};
@@ -28,9 +27,8 @@ impl Engine {
         };
 
         let numbers = test.input.as_deref().unwrap_or("20 22\n");
-        let input = Spool::new(self.workspace.path())
-            .and_then(|mut spool| spool.write_all(numbers.as_bytes()).and_then(|()| spool.input()))
-            .doing("write the self-test's input")?;
+        let input =
+            self.workspace.input(numbers.as_bytes()).doing("write the self-test's input")?;
         let command = program.command(LIMITS)?.stdin(input).stdout(Output::capture(256));
         let run = Run::start(&self.sandbox, &program.policy(LIMITS), command, cancel)?.wait()?;
         if let Some((_, reason)) = program.failure(&run, LIMITS) {

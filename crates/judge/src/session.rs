@@ -6,13 +6,14 @@ use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use assize_model::{Bytes, Outcome, Resources, Seconds, Verdict};
+use assize_model::{Bytes, Outcome, Resources, Verdict};
 use assize_sandbox::{Captured, Command, Finished, Input, Output, Policy, Report};
 use rustix::event::{PollFd, PollFlags, poll};
 
 use crate::error::{Doing, Result};
 use crate::executable::{Executable, STDERR_KEPT};
 use crate::execute::{Attempt, Measured};
+use crate::failure::{passed_output_limit, passed_time_limit};
 use crate::run::Run;
 
 /// A run whose messages come line by line, apart from what it prints.
@@ -155,10 +156,7 @@ impl<'a> Session<'a> {
         self.printed.0.push(bytes);
         self.printed.1 += bytes.len() as u64;
         if self.printed.1 > self.limits.output.0 {
-            self.give_up(
-                Verdict::OLE,
-                format!("passed the output limit of {}", self.limits.output),
-            );
+            self.give_up(Verdict::OLE, passed_output_limit(self.limits.output));
         }
         Ok(())
     }
@@ -228,7 +226,7 @@ impl Finding {
         };
         if lap.cpu_time > limit && outcome.verdict != Verdict::TLE {
             (outcome.verdict, outcome.award) = (Verdict::TLE, None);
-            outcome.message = format!("passed the CPU time limit of {}", Seconds(limit));
+            outcome.message = passed_time_limit(limit);
         } else if outcome.verdict == Verdict::AC {
             outcome.stderr.clear();
         }

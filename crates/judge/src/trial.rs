@@ -1,23 +1,19 @@
 //! One submission on one problem. It remembers each test's outcome, so that it can be judged under
 //! several time limits and no test is run twice.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use assize_model::{
-    Bytes, Examiner, Execution, Extent, Grade, Judgement, Outcome, Test, TestResult, Verdict,
-};
+use assize_model::{Bytes, Examiner, Extent, Grade, Judgement, Outcome, Test, TestResult, Verdict};
 
 use crate::bench::Bench;
-use crate::build::{Build, Role};
+use crate::build::Build;
 use crate::check::Desk;
+use crate::entrant::Entrant;
 use crate::error::{Error, Result};
-use crate::executable::Executable;
 use crate::execute::{Attempt, Measured};
 use crate::schedule::Ahead;
-use crate::suite::Candidate;
-use crate::{Cancel, Event, Sources, Submission, function};
+use crate::{Cancel, Event, Sources};
 
 pub(crate) struct Trial<'a> {
     pub bench: &'a Bench<'a>,
@@ -27,96 +23,26 @@ pub(crate) struct Trial<'a> {
     pub time_factor: f64,
     pub memory: Bytes,
     /// Its sources, while their build is put off.
-    deferred: Option<Sources>,
+    pub deferred: Option<Sources>,
     /// By the number of the test.
     measured: Vec<Option<Measured>>,
 }
 
-pub(crate) enum Entrant {
-    Unbuilt,
-    Program(Box<Executable>),
-    Suite(Box<Candidate>),
-    Outputs(BTreeMap<String, Vec<u8>>),
-}
-
-impl Bench<'_> {
-    /// Builds a submission, with the files that the problem adds to it.
-    pub fn enter(&self, submission: &Submission) -> Result<Trial<'_>> {
-        let Self { engine, definition, .. } = self;
-        let mut trial = self.unbuilt(String::new());
-        let mut sources = match submission {
-            Submission::Outputs(outputs) => {
-                return Ok(Trial { entrant: Entrant::Outputs(outputs.clone()), ..trial });
-            }
-            Submission::Files(files) => {
-                Sources { files: files.clone(), ..Sources::empty("", &engine.languages.scripts) }
-            }
-            Submission::Program(sources) => {
-                (trial.language, trial.time_factor) =
-                    (Some(sources.language.id.clone()), engine.time_factor(&sources.language));
-                sources.with_included(&definition.included, self.files, &engine.languages)?
-            }
-        };
-        let size = submission.sources().map_or(Bytes(0), Sources::size);
-        if let Some(limit) = definition.limits.code.filter(|&limit| size > limit) {
-            trial.compile_output =
-                format!("The source is larger than this problem's limit of {limit}.\n");
-            return Ok(trial);
-        }
-        sources.flags.extend_from_slice(&definition.flags);
-        (sources.unbuffered, sources.libraries) =
-            (definition.unbuffered, engine.libraries(definition)?);
-        (trial.entrant, trial.compile_output) = match &definition.execution {
-            Execution::Suite(suite) => self.enter_suite(suite, sources)?,
-            execution => {
-                if let Execution::Function(_) = execution {
-                    function::attach(definition, &mut sources)?;
-                }
-                let Build { executable, mut output } = self.build(&sources)?;
-                if executable.is_none() && output.contains("assize_") {
-                    output += "\nDefine what the problem asks for with the names and types of its starter code.\n";
-                }
-                trial.deferred = sources.harness.defers_build.then_some(sources);
-                (
-                    executable.map_or(Entrant::Unbuilt, |built| Entrant::Program(built.into())),
-                    output,
-                )
-            }
-        };
-        Ok(trial)
-    }
-
-    /// Builds it with what the problem has asked for.
-    pub fn build(&self, sources: &Sources) -> Result<Build> {
-        let definition = self.definition;
-        let build =
-            self.engine.build(sources, Role::Submission, &definition.limits, self.cancel)?;
-        let uses_files = definition.files != Default::default()
-            || definition.execution.shares_runs()
-            || self.tests.iter().any(|test| !test.setup.files.is_empty());
-        Ok(Build {
-            executable: build.executable.map(|built| built.permitted(&self.permit, uses_files)),
-            ..build
-        })
-    }
-
-    /// A submission that gets `CE`.
-    pub fn unbuilt(&self, compile_output: String) -> Trial<'_> {
-        let memory = self.definition.limits.memory;
-        Trial {
-            bench: self,
+impl<'a> Trial<'a> {
+    /// One that gets `CE`.
+    pub fn unbuilt(bench: &'a Bench<'a>, compile_output: String) -> Self {
+        Self {
+            bench,
             entrant: Entrant::Unbuilt,
             language: None,
             compile_output,
             time_factor: 1.0,
-            memory,
+            memory: bench.definition.limits.memory,
             deferred: None,
             measured: Vec::new(),
         }
     }
-}
 
-impl Trial<'_> {
     /// Judges it under `limit`. Runs go on as far as `patience`, to show by how much they pass that.
     pub fn judge(
         &mut self,

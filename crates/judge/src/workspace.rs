@@ -1,10 +1,11 @@
 //! The private folder where sources, built programs and unpacked packages lie while they are in use.
 
 use std::fs::{self, File, Permissions};
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use assize_sandbox::{Input, Spool};
 use rustix::fs::StatVfsMountFlags;
 use tempfile::TempDir;
 
@@ -41,6 +42,12 @@ impl Workspace {
     /// Where it is.
     pub fn path(&self) -> &Path {
         self.folder.path()
+    }
+
+    pub(crate) fn input(&self, bytes: &[u8]) -> io::Result<Input> {
+        let mut spool = Spool::new(self.path())?;
+        spool.write_all(bytes)?;
+        spool.input()
     }
 
     /// A new, empty folder inside it, which a run can read once it is granted.

@@ -93,12 +93,13 @@ impl Engine {
 
 /// A compiler does not notice every flag that its cache was made without, so a problem's own flags rule it out.
 fn wanted_by(sources: &Sources) -> Option<&CacheStep> {
-    let step = sources.language.build.as_ref()?.cache.as_ref()?;
+    let build = sources.language.build.as_ref()?;
+    let step = build.cache.as_ref()?;
     let variables = &sources.toolchain().ok()?.variables;
     let is_mentioned = |words: &String| {
         sources.files.values().any(|text| String::from_utf8_lossy(text).contains(words))
     };
-    let fits = sources.flags.is_empty()
+    let fits = (sources.flags.is_empty() || !build.command.iter().any(|word| word.has("{flags}")))
         && step.since.as_ref().is_none_or(|since| !variables.is_older_than("version", since))
         && step.mentioning.as_ref().is_none_or(is_mentioned);
     fits.then_some(step)

@@ -6,6 +6,7 @@ mod entry;
 mod harness;
 mod main_class;
 mod names;
+mod read;
 mod shelf;
 mod sources;
 
@@ -18,8 +19,8 @@ use assize_model::{Bytes, Limits, Resources};
 use assize_sandbox::{Finished, Output, Policy, Scratch, Status};
 
 pub(crate) use self::cache::Caches;
+pub(crate) use self::read::{check_file_count, contents};
 pub use self::sources::Sources;
-pub(crate) use self::sources::{check_file_count, contents};
 use crate::error::{Doing, Result};
 use crate::executable::{Executable, STREAMS_ONLY};
 use crate::failure::{captured_text, describe_ending};

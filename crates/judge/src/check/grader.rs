@@ -1,11 +1,9 @@
 //! A problem's own grader: it reads a verdict and a score for each member of a group, and prints the
 //! group's.
 
-use std::io::Write;
-
 use assize_model::Verdict::{AC, JE, RTE, TLE, WA};
 use assize_model::{Grade, Verdict};
-use assize_sandbox::{Output, Spool};
+use assize_sandbox::Output;
 
 use super::protocol::number;
 use crate::bench::Bench;
@@ -27,9 +25,8 @@ impl Bench<'_> {
             .iter()
             .map(|member| format!("{} {}\n", as_known(member.verdict), member.score))
             .collect();
-        let input = Spool::new(self.engine.workspace.path())
-            .and_then(|mut spool| spool.write_all(lines.as_bytes()).and_then(|()| spool.input()))
-            .doing("write the grader's input")?;
+        let input =
+            self.engine.workspace.input(lines.as_bytes()).doing("write the grader's input")?;
         let limits = self.definition.limits.validation;
         let command = grader
             .with_own_files(grader.command(limits)?)?

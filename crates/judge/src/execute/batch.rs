@@ -9,6 +9,7 @@ use assize_sandbox::{Finished, Input, Output};
 use super::Attempt;
 use crate::check::{Desk, Pass, Reading, Ruling};
 use crate::error::{Doing, Result};
+use crate::failure::passed_output_limit;
 use crate::run::Run;
 
 /// Enough to show where most outputs go wrong.
@@ -96,9 +97,7 @@ impl Attempt<'_> {
             (
                 Some(Ok((size, _))),
                 None | Some(Ruling { verdict: Verdict::RTE | Verdict::OLE, .. }),
-            ) if size > limit.0 => {
-                Err(Ruling::new(Verdict::OLE, format!("passed the output limit of {limit}")))
-            }
+            ) if size > limit.0 => Err(Ruling::new(Verdict::OLE, passed_output_limit(limit))),
             (_, Some(failure)) => Err(failure),
             (Some(Ok((1.., file))), None) => Ok(Some(file)),
             (Some(Err(error)), None) if error.kind() != io::ErrorKind::NotFound => {

@@ -14,7 +14,7 @@
 //! Neither is ever killed by a broken pipe.
 
 use std::io::{self, PipeReader, Read};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use assize_model::{Call, Test, Verdict};
@@ -24,8 +24,9 @@ use rustix::event::{PollFd, PollFlags, poll};
 use super::Attempt;
 use crate::check::{Desk, Pass, Ruling, Validator};
 use crate::error::{Doing, Error, Result};
+use crate::failure::passed_output_limit;
 use crate::run::{Run, wall_limit};
-use crate::schedule::side_by_side;
+use crate::schedule::{lock, side_by_side};
 
 /// Half of what a pipe holds.
 const BACKLOG: u64 = 32 << 10;
@@ -117,7 +118,7 @@ impl Attempt<'_> {
         let ruling = if ruling.verdict != Verdict::AC && !left_waiting {
             ruling
         } else if talk.flooded {
-            Ruling::new(Verdict::OLE, format!("passed the output limit of {}", self.limits.output))
+            Ruling::new(Verdict::OLE, passed_output_limit(self.limits.output))
         } else if talk.submission.report.status == Status::Killed {
             ruling
         } else {
@@ -154,7 +155,7 @@ impl Attempt<'_> {
 
         let (stop_interactor, stop_submission) = (interactor.handle(), submission.handle());
         let ask = Mutex::new(Some(ask));
-        let end_queries = || drop(ask.lock().unwrap_or_else(PoisonError::into_inner).take());
+        let end_queries = || drop(lock(&ask).take());
         let ((submission, ran_ahead), (interactor, flooded)) = side_by_side(
             || {
                 let run = submission.wait();

@@ -8,6 +8,7 @@ use assize_sandbox::Report;
 
 use crate::bench::Bench;
 use crate::check::Ruling;
+use crate::failure::passed_time_limit;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Measured {
@@ -61,7 +62,7 @@ impl Measured {
         let message = if self.limit <= limit {
             return self.outcome;
         } else if self.outcome.cpu_time > limit {
-            format!("passed the CPU time limit of {}", Seconds(limit))
+            passed_time_limit(limit)
         } else if self.own_wall_time > wall_limit && is_alone {
             format!("passed the wall time limit of {}", Seconds(wall_limit))
         } else {

@@ -8,8 +8,8 @@ use assize_model::{Bytes, Execution, Visibility};
 
 use super::{Attempt, Measured};
 use crate::bench::Bench;
+use crate::entrant::Entrant;
 use crate::error::Result;
-use crate::trial::Entrant;
 
 impl Bench<'_> {
     /// The tests that share each run, from the most visible.

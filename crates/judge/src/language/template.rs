@@ -28,6 +28,15 @@ pub(crate) struct Conditional {
     args: Vec<String>,
 }
 
+impl Argument {
+    pub fn has(&self, word: &str) -> bool {
+        match self {
+            Self::Word(own) => own == word,
+            Self::Conditional(conditional) => conditional.args.iter().any(|own| own == word),
+        }
+    }
+}
+
 /// The values of placeholders. One with several values has to be a word of its own.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Variables(BTreeMap<String, Vec<String>>);

@@ -91,18 +91,14 @@ fn key(bench: &Bench<'_>, jury: &Jury) -> io::Result<blake3::Hash> {
         let digest = read.ok().and_then(|(submission, _)| Some(submission.sources()?.digest()));
         write!(key, "{:?}", (digest, &one.expectation))?;
     }
-    let mut ids: BTreeSet<_> = validators
-        .iter()
-        .map(|one| &one.program.files)
-        .chain(included.values())
-        .flat_map(|set| set.values().copied())
-        .collect();
     if execution.shares_runs() {
         engine.hash_whole(bench.definition, bench.files, &mut key)?;
-        ids.extend(
-            jury.reference.iter().flat_map(|&place| jury.submissions[place].program.files.values()),
-        );
+        let reference = jury.reference.iter().map(|&place| &jury.submissions[place].program.files);
+        hash_files(reference.flat_map(|set| set.values().copied()), bench.files, &mut key)?;
+        return Ok(key.finalize());
     }
+    let sets = validators.iter().map(|one| &one.program.files).chain(included.values());
+    let mut ids: BTreeSet<_> = sets.flat_map(|set| set.values().copied()).collect();
     for test in &bench.tests {
         write!(
             key,

@@ -6,8 +6,9 @@ use assize_model::{Execution, JurySubmission, Verdict};
 
 use crate::Submission;
 use crate::bench::Bench;
+use crate::entrant::Entrant;
 use crate::error::Result;
-use crate::trial::{Entrant, Trial};
+use crate::trial::Trial;
 
 pub(crate) struct Contender<'a> {
     pub jury: &'a JurySubmission,
@@ -32,7 +33,7 @@ impl<'a> Contender<'a> {
                     jury.program.language.as_ref().map_or(String::new(), |id| format!(" {id}"));
                 return Ok(Err(format!("its language{named} is unknown")));
             }
-            Err(fault) => (bench.unbuilt(fault.message), None),
+            Err(fault) => (Trial::unbuilt(bench, fault.message), None),
             Ok((submission, second_choice)) => match submission
                 .sources()
                 .map(|sources| sources.toolchain())

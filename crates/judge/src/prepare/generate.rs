@@ -9,6 +9,7 @@ use assize_sandbox::{Input, Output};
 use crate::bench::Bench;
 use crate::error::{Doing, Result};
 use crate::executable::Executable;
+use crate::failure::passed_output_limit;
 use crate::run::Run;
 use crate::schedule::side_by_side;
 use crate::{Event, Job};
@@ -88,9 +89,7 @@ impl Bench<'_> {
         );
         let (size, run) = (input? + answer?, run?);
         Ok(match generator.failure(&run, limits) {
-            _ if size > limits.output.0 => {
-                Err(format!("passed the output limit of {}", limits.output))
-            }
+            _ if size > limits.output.0 => Err(passed_output_limit(limits.output)),
             Some((_, ending)) => {
                 Err(format!("{ending}\n{}", generator.text(&run.stderr)).trim().to_owned())
             }

@@ -12,11 +12,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{CacheEntry, DEFAULT_TIME_LIMIT};
 use crate::bench::Bench;
+use crate::entrant::Entrant;
 use crate::error::Result;
 use crate::executable::Executable;
 use crate::execute::Attempt;
 use crate::suite::Survey;
-use crate::trial::Entrant;
 use crate::{Engine, Event, Job, Submission};
 
 /// For a suite that is timed as a whole, builds and all.

@@ -36,7 +36,7 @@ fn entries(xml: &str) -> Result<Vec<Entry>, quick_xml::Error> {
                     "error" => (outcome.verdict, outcome.message) = (Verdict::RTE, message),
                     "skipped" => {
                         (outcome.verdict, *was_skipped) = (Verdict::WA, true);
-                        outcome.message = "this test was skipped, which earns nothing".to_owned();
+                        outcome.message = super::SKIPPED.to_owned();
                     }
                     "system-out" | "system-err" => outcome.stderr += &text,
                     _ => {}

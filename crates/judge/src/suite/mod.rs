@@ -24,15 +24,17 @@ pub(crate) use self::survey::Survey;
 use crate::Sources;
 use crate::bench::Bench;
 use crate::build::contents;
+use crate::entrant::Entrant;
 use crate::error::Result;
 use crate::executable::Executable;
 use crate::execute::{Attempt, Measured};
-use crate::trial::Entrant;
 
 static HARNESSES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/harnesses/suite");
 
 /// The folder that holds all that is ours, among a submission's files.
 const OURS: &str = "__assize__";
+
+const SKIPPED: &str = "this test was skipped, which earns nothing";
 
 /// A submission that is ready for a suite.
 pub(crate) struct Candidate {

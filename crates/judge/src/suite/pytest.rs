@@ -112,13 +112,7 @@ impl Candidate {
 
 /// A problem's own limit on processes stands.
 fn with_subprocesses(policy: Policy, attempt: &Attempt<'_>) -> Policy {
-    let most = attempt
-        .bench
-        .engine
-        .settings
-        .ceiling
-        .processes
-        .map_or(TASKS_WITH_SUBPROCESSES, |most| most.get().min(TASKS_WITH_SUBPROCESSES));
+    let most = attempt.bench.engine.most_processes().min(TASKS_WITH_SUBPROCESSES);
     match attempt.bench.permit.permissions.processes {
         None if most > 1 => ["/bin", "/usr/bin"]
             .into_iter()

@@ -236,9 +236,7 @@ impl End {
             Status::Passed => (Verdict::AC, self.message),
             Status::Error if self.score.is_none() => (Verdict::RTE, self.message),
             Status::Failed | Status::Error => (Verdict::WA, self.message),
-            Status::Skipped => {
-                (Verdict::WA, "this test was skipped, which earns nothing".to_owned())
-            }
+            Status::Skipped => (Verdict::WA, super::SKIPPED.to_owned()),
         };
         Outcome {
             award: self.score.filter(|_| self.status != Status::Skipped).map(Award::Points),

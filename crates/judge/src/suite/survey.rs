@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::{Candidate, Heading, Round, Tried};
 use crate::Submission;
 use crate::bench::Bench;
+use crate::entrant::Entrant;
 use crate::error::Result;
 use crate::execute::Attempt;
-use crate::trial::Entrant;
 
 /// A test may sleep, and the limit on wall time follows from that on CPU time.
 const WALL_TIME_DISCOUNT: u32 = 5;
