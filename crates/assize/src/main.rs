@@ -7,7 +7,6 @@ mod failure;
 mod host;
 mod interrupt;
 mod terminal;
-mod time_factors;
 
 use std::process::ExitCode;
 
@@ -118,6 +117,12 @@ fn main() -> ExitCode {
 }
 
 #[test]
-fn every_command_has_consistent_flags() {
+fn every_command_has_consistent_flags_and_explains_each() {
     Cli::command().debug_assert();
+    let mut commands = vec![Cli::command()];
+    while let Some(command) = commands.pop() {
+        let unexplained = command.get_arguments().find(|flag| flag.get_help().is_none());
+        assert_eq!(unexplained.map(clap::Arg::get_id), None, "in {command}");
+        commands.extend(command.get_subcommands().filter(|one| !one.is_hide_set()).cloned());
+    }
 }

@@ -25,10 +25,13 @@ use std::path::{Path, PathBuf};
 use assize_judge::Workspace;
 use assize_model::{Bytes, Diagnostic};
 use assize_sandbox::Enforcement;
+use include_dir::{Dir, include_dir};
 use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::failure::{self, Failure};
+
+static EXAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../examples");
 
 /// The flag of every command that runs a problem's code.
 #[derive(Debug, clap::Args)]

@@ -5,12 +5,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use assize_model::Diagnostic;
-use include_dir::{Dir, DirEntry, include_dir};
+use include_dir::{Dir, DirEntry};
 
+use super::EXAMPLES;
 use crate::failure::{ALL_IS_WELL, Result};
 use crate::terminal::{self, DIM, GOOD, hanging};
-
-pub static EXAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../examples");
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -124,8 +123,7 @@ fn rename(folder: &Path) -> io::Result<()> {
     let name =
         folder.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().into_owned();
     // A JSON string is one in YAML and in TOML too.
-    let (name, uuid) =
-        (serde_json::Value::from(name), fs::read_to_string("/proc/sys/kernel/random/uuid")?);
+    let (name, uuid) = (serde_json::Value::from(name), uuid::Uuid::new_v4());
     for path in ["problem.yaml", "assize.toml"]
         .map(|file| folder.join(file))
         .iter()
@@ -133,7 +131,7 @@ fn rename(folder: &Path) -> io::Result<()> {
     {
         let replace = |line: &str| match line.split_inclusive([':', '=']).next() {
             Some(key @ ("name:" | "name =")) => format!("{key} {name}\n"),
-            Some("uuid:") => format!("uuid: {uuid}"),
+            Some("uuid:") => format!("uuid: {uuid}\n"),
             _ => format!("{line}\n"),
         };
         fs::write(path, String::from_iter(fs::read_to_string(path)?.lines().map(replace)))?;

@@ -8,7 +8,7 @@ use assize_judge::{Job, Submission};
 use assize_model::{Extent, Judgement, Verdict};
 use serde_json::{Value, json};
 
-use super::new::EXAMPLES;
+use super::EXAMPLES;
 use crate::failure::{ALL_IS_WELL, Failure, NOT_WELL, Result};
 use crate::host::Host;
 use crate::terminal::{self, BOLD, DIM, Spinner, hanging, style};

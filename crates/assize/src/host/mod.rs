@@ -1,80 +1,23 @@
 //! This machine as the operator has set it up: settings, folders, the sandbox and the engine.
 
-use std::collections::BTreeMap;
+mod settings;
+mod time_factors;
+
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::{env, fs, io, thread};
+use std::{env, fs, thread};
 
 use assize_judge::{Cancel, Engine, Languages, Workspace};
 use assize_model::{Diagnostic, Permissions};
 use assize_sandbox::{Accounting, Backend, Builder, Sandbox};
-use clap::ValueEnum;
 use etcetera::BaseStrategy;
-use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+pub use self::settings::Settings;
+use self::settings::{AccountingChoice, BackendChoice};
 use crate::failure::{Failure, Result};
-use crate::time_factors::{self, TimeFactor};
 use crate::{interrupt, terminal};
-
-/// Each comes from its flag, else its variable, else `config.toml`.
-#[derive(Debug, Default, clap::Args, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Settings {
-    /// How runs are isolated [default: auto]
-    #[arg(long, global = true, env = "ASSIZE_BACKEND", value_name = "NAME")]
-    backend: Option<BackendChoice>,
-    /// How time and memory are measured [default: auto]
-    #[arg(long, global = true, env = "ASSIZE_ACCOUNTING", value_name = "KIND")]
-    accounting: Option<AccountingChoice>,
-    /// A delegated cgroup v2 folder to make cgroups in [default: our own cgroup]
-    #[arg(long, global = true, env = "ASSIZE_CGROUP", value_name = "FOLDER")]
-    cgroup: Option<PathBuf>,
-    /// How many tests run at once [default: one for each core]
-    #[arg(long, short, global = true, env = "ASSIZE_JOBS", value_name = "N")]
-    jobs: Option<NonZeroUsize>,
-    /// Multiply a language's time limits, as in python3=3,java=2
-    #[arg(long = "time-factor", global = true, env = "ASSIZE_TIME_FACTORS", value_name = "ID=N")]
-    #[arg(value_delimiter = ',', value_parser = time_factors::parse)]
-    #[serde(default, deserialize_with = "time_factors::from_table")]
-    time_factors: Vec<TimeFactor>,
-    /// A folder of Python packages or jars that problems may name, as in numpy=/opt/numpy
-    #[arg(
-        long = "environment",
-        global = true,
-        env = "ASSIZE_ENVIRONMENTS",
-        value_name = "NAME=FOLDER"
-    )]
-    #[arg(value_delimiter = ',', value_parser = parse_environment)]
-    #[serde(default, deserialize_with = "pairs")]
-    environments: Vec<(String, PathBuf)>,
-    /// The ceiling for problems. Commands that judge have a flag for it.
-    #[arg(skip)]
-    policy: Option<PathBuf>,
-    /// Values for the flags of `serve`.
-    #[arg(skip)]
-    #[serde(default)]
-    serve: BTreeMap<String, Value>,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum BackendChoice {
-    Auto,
-    Namespace,
-    Landlock,
-    Ptrace,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum AccountingChoice {
-    Auto,
-    CgroupV2,
-    CgroupV1,
-    Sampling,
-}
 
 #[derive(Debug)]
 pub struct Host {
@@ -91,19 +34,9 @@ impl Host {
         let cache = xdg.as_ref().map(|xdg| xdg.cache_dir().join("assize"));
         // A user who was switched to without a login has another's home folder, and cannot enter it.
         let config = config.filter(|folder| folder.exists());
-        let file = config.as_deref().map(read_config).transpose()?.unwrap_or_default();
-        let beside_config = |path: PathBuf| config.as_deref().unwrap_or("".as_ref()).join(path);
-        let environments =
-            file.environments.into_iter().map(|(name, path)| (name, beside_config(path)));
-        let settings = Settings {
-            serve: file.serve,
-            environments: environments.chain(flags.environments).collect(),
-            backend: flags.backend.or(file.backend),
-            accounting: flags.accounting.or(file.accounting),
-            cgroup: flags.cgroup.or(file.cgroup),
-            jobs: flags.jobs.or(file.jobs),
-            time_factors: [file.time_factors, flags.time_factors].concat(),
-            policy: file.policy.map(beside_config),
+        let settings = match &config {
+            Some(folder) => flags.over_file_in(folder)?,
+            None => flags,
         };
         Ok(Self { settings, config, cache, sandbox: OnceLock::new() })
     }
@@ -240,27 +173,5 @@ impl Host {
             time_factors: time_factors::settle(&self.settings.time_factors, &languages)?,
         };
         Ok(Engine::new(self.sandbox()?.clone(), languages, Arc::clone(workspace), settings))
-    }
-}
-
-fn parse_environment(text: &str) -> std::result::Result<(String, PathBuf), &'static str> {
-    let (name, folder) =
-        text.split_once('=').ok_or("expected a name and a folder, as in numpy=/opt/numpy")?;
-    Ok((name.trim().to_owned(), folder.into()))
-}
-
-fn pairs<'de, D: Deserializer<'de>>(
-    table: D,
-) -> std::result::Result<Vec<(String, PathBuf)>, D::Error> {
-    BTreeMap::deserialize(table).map(Vec::from_iter)
-}
-
-fn read_config(folder: &Path) -> std::result::Result<Settings, Diagnostic> {
-    let path = folder.join("config.toml");
-    let name = path.display().to_string();
-    match fs::read(&path) {
-        Ok(text) => assize_model::parse_toml(&name, &text, "docs/commands.md lists the settings"),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Settings::default()),
-        Err(error) => Err(Diagnostic::unreadable(name, &error)),
     }
 }

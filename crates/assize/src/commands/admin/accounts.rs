@@ -14,6 +14,7 @@ use crate::terminal;
 pub enum AccountCommand {
     /// Make an account, and print its password
     Add {
+        /// What they log in as
         name: String,
         /// admin, jury (or teacher), or participant
         #[arg(long, default_value = "participant")]
@@ -25,14 +26,23 @@ pub enum AccountCommand {
     List,
     /// Give an account a new password, and print it
     Password {
+        /// The account
         name: String,
         #[command(flatten)]
         password: Password,
     },
     /// Give an account another role
-    Role { name: String, role: String },
+    Role {
+        /// The account
+        name: String,
+        /// admin, jury (or teacher), or participant
+        role: String,
+    },
     /// Delete an account, with its tokens, submissions and runs
-    Delete { name: String },
+    Delete {
+        /// The account
+        name: String,
+    },
 }
 
 #[derive(Debug, clap::Args)]

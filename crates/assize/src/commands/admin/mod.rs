@@ -48,9 +48,13 @@ enum Command {
         untrusted_workers: bool,
     },
     /// Write all that is stored to one new file
-    Backup { file: PathBuf },
+    Backup {
+        /// It must not exist yet
+        file: PathBuf,
+    },
     /// Put a backup in the place of all that is stored
     Restore {
+        /// What `backup` has written
         file: PathBuf,
         /// Do it although there are accounts here
         #[arg(long)]

@@ -34,11 +34,20 @@ pub enum TokenCommand {
     /// List the tokens
     List,
     /// Revoke a token, at once
-    Revoke { id: i64 },
+    Revoke {
+        /// Its number in `token list`
+        id: i64,
+    },
     /// Shut an untrusted token out, and judge all that its workers have judged again
-    Suspend { id: i64 },
+    Suspend {
+        /// Its number in `token list`
+        id: i64,
+    },
     /// Let a suspended token in again
-    Resume { id: i64 },
+    Resume {
+        /// Its number in `token list`
+        id: i64,
+    },
 }
 
 fn missing(id: i64, message: &str) -> Failure {

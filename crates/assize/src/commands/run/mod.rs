@@ -1,6 +1,7 @@
 //! `assize run`.
 
 mod args;
+mod destination;
 mod explain;
 mod learn;
 mod plan;
@@ -13,8 +14,9 @@ use std::path::{self, Path, PathBuf};
 use assize_sandbox::{Attempt, ErrorKind, Finished, Policy, Report, Status};
 
 pub use self::args::Args;
+use self::destination::Destination;
 use self::plan::Plan;
-use self::report::{Destination, report_json};
+use self::report::report_json;
 use crate::failure::{Failure, Result};
 use crate::host::Host;
 use crate::{interrupt, terminal};

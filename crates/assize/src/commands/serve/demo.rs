@@ -8,7 +8,7 @@ use assize_server::{Demo, Exhibit};
 use include_dir::{Dir, File};
 use tempfile::TempDir;
 
-use crate::commands::new::EXAMPLES;
+use crate::commands::EXAMPLES;
 
 /// From the easiest. The others are for practice.
 const IN_THE_CONTEST: [&str; 8] =
