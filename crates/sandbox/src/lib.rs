@@ -1,5 +1,8 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+compile_error!("assize-sandbox needs Linux, on x86-64 or 64-bit Arm");
+
 mod accounting;
 mod attempt;
 mod backend;

@@ -32,7 +32,7 @@ pub(crate) const PATHS: &str = "
     mkdir mkdirat rmdir link linkat symlink symlinkat unlink unlinkat rename renameat renameat2";
 
 /// These change files in ways that Landlock does not see, or not in every version.
-pub(crate) const ATTRIBUTES: &str = "truncate utime utimes utimensat futimesat ";
+pub(crate) const ATTRIBUTES: &str = "truncate utime utimes utimensat futimesat";
 
 /// These read what Landlock does not hide.
 pub(super) const XATTRS_BY_PATH: &str = "getxattr lgetxattr listxattr llistxattr";
