@@ -4,8 +4,8 @@
 use assize_model::{Diagnostic, Judgement, Problem, RunReport, Verification};
 use assize_protocol::{BlobId, Edition, encode};
 
-use crate::problems::edition;
 use crate::sql::{Packed, Record, Row};
+use crate::versions::edition;
 use crate::{Opinion, Result, Signal, Store, Subject, Summary, Worker, now, secret};
 
 /// So that they cannot hoard the queue, the workers of one untrusted token may hold only so many jobs at once, and

@@ -1,6 +1,7 @@
 //! All that a server keeps: SQLite or PostgreSQL, the queue, the change log, and blobs.
 //!
-//! Each query is written once, in the SQL that both databases share. `sql.rs` has all that differs.
+//! Each query is written once, in the SQL that both databases share. What differs is in `sql/`, apart from
+//! PostgreSQL's locks and notices.
 //!
 //! This crate is internal to Assize, and its API may change in any release.
 
@@ -23,11 +24,13 @@ mod migrate;
 mod notices;
 mod problems;
 mod queue;
+mod rejudges;
 mod rejudgings;
 mod runs;
 mod submissions;
 mod switches;
 mod tokens;
+mod versions;
 mod workers;
 
 use std::fs::DirBuilder;
@@ -44,13 +47,15 @@ pub use courses::{Course, CourseEdit, Enrolling, Invitation, Scope};
 pub use donors::Opinion;
 pub use judgements::{JudgementRow, Summary};
 pub use leases::{Again, Ending, Job};
-pub use problems::{Listed, NewVersion, Problem, ProblemChange, Version};
+pub use problems::{Listed, Problem, ProblemChange};
 pub use queue::{Backlog, Subject};
+pub use rejudges::Rejudge;
 pub use rejudgings::{Rejudged, Rejudging, RejudgingState, Venue};
 pub use runs::{NewRun, Run};
-pub use submissions::{Coursework, Filter, InContest, NewSubmission, Rejudge, Submission};
+pub use submissions::{Coursework, Filter, InContest, NewSubmission, Submission};
 pub use switches::Switch;
 pub use tokens::{Bearer, NewToken, Token};
+pub use versions::{NewVersion, Version};
 pub use workers::Worker;
 
 use self::changes::Signals;

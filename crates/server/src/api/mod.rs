@@ -2,11 +2,13 @@
 
 mod accounts;
 mod events;
+mod judgements;
 mod problems;
 mod runs;
 mod submissions;
 mod system;
 mod tokens;
+mod versions;
 
 use std::time::Duration;
 
@@ -63,14 +65,14 @@ fn table() -> [(Access, OpenApiRouter<App>); 4] {
         .routes(routes!(runs::get_run));
     let jury = new()
         .routes(routes!(
-            problems::upload_problem,
+            versions::upload_problem,
             problems::change_problem,
             problems::delete_problem
         ))
-        .routes(routes!(problems::get_version))
-        .routes(routes!(problems::verify_version))
-        .routes(routes!(submissions::list_judgements))
-        .routes(routes!(submissions::rejudge))
+        .routes(routes!(versions::get_version))
+        .routes(routes!(versions::verify_version))
+        .routes(routes!(judgements::list_judgements))
+        .routes(routes!(judgements::rejudge))
         .routes(routes!(system::get_queue))
         .routes(routes!(system::list_changes));
     let admins = new()

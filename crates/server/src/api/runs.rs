@@ -5,16 +5,15 @@ use std::time::Duration;
 use assize_judge::Sources;
 use assize_model::{Bytes, Ran, RunBuild, RunRequest};
 use assize_protocol::api;
-use assize_store::Signal;
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Wait;
+use crate::App;
 use crate::fault::{Fault, Result};
 use crate::net::{Caller, Json, Path, Query};
-use crate::{App, Server};
 
 const MOST_INPUTS: usize = 20;
 const OUTPUT: Bytes = Bytes::mib(1);
@@ -115,27 +114,6 @@ impl NewRun {
             processes: 1,
             merges_streams: false,
         })
-    }
-}
-
-impl Server {
-    pub(crate) async fn once_run(
-        &self,
-        token: &str,
-        patience: Duration,
-    ) -> Result<Option<assize_store::Run>> {
-        let run = match self.store.run(token).await? {
-            Some(run) if run.report.is_none() && !patience.is_zero() => run,
-            other => return Ok(other),
-        };
-        let look = || async { Ok(self.store.run_by_id(run.id).await?) };
-        self.watch(
-            patience,
-            |signal| signal == Signal::Run(run.id),
-            look,
-            |run| run.as_ref().is_none_or(|run| run.report.is_some()),
-        )
-        .await
     }
 }
 

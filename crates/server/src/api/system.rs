@@ -1,7 +1,5 @@
 //! The judge itself: its languages, workers, queue and log of changes.
 
-use std::collections::BTreeMap;
-
 use assize_protocol::api;
 use axum::extract::State;
 use serde::Serialize;
@@ -11,7 +9,7 @@ use super::{Page, Paging, Wait};
 use crate::fault::Result;
 use crate::jobs::relative;
 use crate::net::{Json, Query};
-use crate::{App, Server, timestamp};
+use crate::{App, timestamp};
 
 #[derive(Serialize, ToSchema)]
 pub struct Queue {
@@ -53,18 +51,6 @@ pub struct Change {
     subject: i64,
     #[schema(format = DateTime)]
     created_at: String,
-}
-
-impl Server {
-    /// Those of every trusted worker that is known. Where they differ, the last to be heard from counts.
-    pub(crate) async fn offered_languages(&self) -> Result<BTreeMap<String, api::Language>> {
-        let workers = self.store.kinds_of_worker().await?;
-        Ok(workers
-            .into_iter()
-            .flat_map(|worker| worker.capabilities.languages)
-            .map(|language| (language.id.clone(), language))
-            .collect())
-    }
 }
 
 /// List the languages that workers have

@@ -8,11 +8,12 @@ mod local;
 mod review;
 mod routes;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use assize_model::Extent;
-use assize_protocol::{Capabilities, Lease, Need, Progress, Task};
-use assize_store::{Again, Job, Signal, Subject, Worker, now};
+use assize_protocol::{Capabilities, Lease, Need, Progress, Task, api};
+use assize_store::{Again, Job, Run, Signal, Subject, Worker, now};
 use axum::http::StatusCode;
 use tokio::time::{Instant, timeout_at};
 
@@ -86,6 +87,32 @@ impl Server {
                 ),
             )),
         }
+    }
+
+    /// Those of every trusted worker that is known. Where they differ, the last to be heard from counts.
+    pub(crate) async fn offered_languages(&self) -> Result<BTreeMap<String, api::Language>> {
+        let workers = self.store.kinds_of_worker().await?;
+        Ok(workers
+            .into_iter()
+            .flat_map(|worker| worker.capabilities.languages)
+            .map(|language| (language.id.clone(), language))
+            .collect())
+    }
+
+    /// The run of this token, once it has its report or else when `patience` is up.
+    pub(crate) async fn once_run(&self, token: &str, patience: Duration) -> Result<Option<Run>> {
+        let run = match self.store.run(token).await? {
+            Some(run) if run.report.is_none() && !patience.is_zero() => run,
+            other => return Ok(other),
+        };
+        let look = || async { Ok(self.store.run_by_id(run.id).await?) };
+        self.watch(
+            patience,
+            |signal| signal == Signal::Run(run.id),
+            look,
+            |run| run.as_ref().is_none_or(|run| run.report.is_some()),
+        )
+        .await
     }
 
     async fn join(&self, token: i64, capabilities: &Capabilities) -> Result<()> {

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use super::reply::STATUSES;
 use super::request::{LARGEST_EXTRACT_KB, NUMBERS, SWITCHES};
-use super::{LARGEST_BATCH, Reply, callback, languages, not_found};
+use super::submissions::LARGEST_BATCH;
+use super::{Reply, callback, languages, not_found};
 use crate::net::Path;
 use crate::{App, timestamp};
 
