@@ -129,6 +129,13 @@ impl Server {
         self.stopping.cancel();
     }
 
+    /// The last step, once its own worker has ended too. A failure is only logged, as it loses nothing.
+    pub async fn close(&self) {
+        if let Err(error) = self.store.checkpoint().await {
+            tracing::warn!(%error, "the database's log is left beside it");
+        }
+    }
+
     fn finish(self: &Arc<Self>, routes: Router<App>, credentials: Credentials) -> Router {
         routes
             .method_not_allowed_fallback(async || {

@@ -107,7 +107,12 @@ fn sigterm_lets_the_job_in_hand_finish_and_all_is_logged_and_counted() {
         "{}",
         site.log()
     );
-    assert_eq!(site.start(&[]).admin.judged(id)["verdict"], "AC");
+    // Somebody who moves a stopped server may well take only this file of SQLite's.
+    let moved = format!(
+        "sqlite:{}",
+        site.write("moved.db", fs::read(site.path("data/assize.db")).unwrap())
+    );
+    assert_eq!(site.start(&["--database", &moved]).admin.judged(id)["verdict"], "AC");
 }
 
 #[test]

@@ -146,6 +146,16 @@ impl Store {
         .await
     }
 
+    /// Moves SQLite's log into its main file, so that a copy of that file alone is whole.
+    pub async fn checkpoint(&self) -> Result<()> {
+        match self.db {
+            Database::Sqlite { .. } => {
+                self.write::<i64>(sql!("PRAGMA wal_checkpoint(TRUNCATE)")).await.map(drop)
+            }
+            Database::Postgres(_) => Ok(()),
+        }
+    }
+
     pub(crate) async fn begin(&self) -> Result<Transaction<'_>> {
         let connection = match &self.db {
             Database::Sqlite { writer, .. } => {

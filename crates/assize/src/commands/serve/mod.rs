@@ -75,6 +75,7 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
         runtime.block_on(server.serve(listener, judge0));
         working.and_then(|working| working.join().ok()).transpose()
     })?;
+    runtime.block_on(server.close());
     tracing::info!("stopped");
     Ok(ALL_IS_WELL)
 }
