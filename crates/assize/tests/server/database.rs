@@ -62,6 +62,22 @@ impl Postgres {
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
     }
 
+    /// All of it, as SQL. The lines that lock `psql` down are left out, as an older one refuses them.
+    pub fn dump(&self) -> String {
+        let output = Command::new("pg_dump").args(["--no-owner", &self.url()]).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        let is_lock =
+            |line: &str| line.starts_with("\\restrict") || line.starts_with("\\unrestrict");
+        let sql = String::from_utf8(output.stdout).unwrap();
+        sql.split_inclusive('\n').filter(|line| !is_lock(line)).collect()
+    }
+
+    pub fn load(&self, file: &str) {
+        let args = [&self.url(), "--single-transaction", "--set=ON_ERROR_STOP=1", "--file", file];
+        let output = Command::new("psql").args(args).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+
     pub fn url(&self) -> String {
         format!("postgres://assize@localhost/postgres?host={}", self.0.path().display())
     }

@@ -6,7 +6,6 @@ use std::time::Duration;
 use assize_model::{Diagnostic, Judgement, Outcome, TestResult, Verdict};
 use assize_protocol::{BlobId, Capabilities, JobSource, Lease, Report, SourceError, Task, api};
 use assize_worker::Remote;
-use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::contest::ADDS;
@@ -58,10 +57,7 @@ impl Puppet {
 
 /// Opens `sum`. The worker that has prepared it leaves, so that its speed does not count.
 fn without_worker(site: &mut Site) -> &mut Site {
-    let server = site.open(&[]).server.as_mut().unwrap();
-    server.signal(Signal::TERM);
-    server.exit_code();
-    site.start(&["--no-worker", "--recheck", "0"])
+    site.open(&[]).stop().start(&["--no-worker", "--recheck", "0"])
 }
 
 fn lend(site: &Site, problem: &str) {

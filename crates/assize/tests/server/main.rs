@@ -29,6 +29,7 @@ mod operations;
 mod outside_clients;
 mod pages;
 mod queue;
+mod releases;
 mod secrecy;
 mod servers;
 mod session;

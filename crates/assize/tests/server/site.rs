@@ -38,6 +38,11 @@ impl Process {
         eventually(|| self.0.try_wait().unwrap().is_some());
         self.0.wait().unwrap().code()
     }
+
+    pub fn stop(mut self) {
+        self.signal(Signal::TERM);
+        assert_eq!(self.exit_code(), Some(0));
+    }
 }
 
 impl Drop for Process {
@@ -172,6 +177,12 @@ impl Site {
             self.start(flags).upload("sum?open=true&wait=60", &[("assize.toml", SUM)]).is(201)["state"],
             "ready"
         );
+        self
+    }
+
+    /// Has the server end as an operator would, so that its worker leaves.
+    pub fn stop(&mut self) -> &mut Self {
+        self.server.take().unwrap().stop();
         self
     }
 
