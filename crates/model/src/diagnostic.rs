@@ -39,6 +39,11 @@ impl Diagnostic {
         }
     }
 
+    /// All of it on one line.
+    pub fn with_remedy(&self) -> String {
+        format!("{self}; {}", self.remedy)
+    }
+
     /// Points at one line.
     #[must_use]
     pub fn at_line(self, line: Option<u64>) -> Self {

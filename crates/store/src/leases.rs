@@ -11,8 +11,10 @@ use crate::{Opinion, Result, Signal, Store, Subject, Summary, Worker, now, secre
 /// So that they cannot hoard the queue, the workers of one untrusted token may hold only so many jobs at once, and
 /// one more for each of their recent judgements.
 const FIRST_LENT: i64 = 4;
-const MOST_EARNED: i64 = 60;
 const RECENT_MS: i64 = 600_000;
+/// The most jobs that this can come to.
+pub const MOST_LENT: i64 = 64;
+const MOST_EARNED: i64 = MOST_LENT - FIRST_LENT;
 /// A job's columns. `RETURNING` has no joins.
 const JOB: &str = "*, (SELECT prepared FROM versions WHERE id = version_id) AS prepared,
     (SELECT time_limit_us FROM versions WHERE id = version_id) AS time_limit_us,

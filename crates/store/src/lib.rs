@@ -46,7 +46,7 @@ pub use contests::{Basis, ContestRow, Edit, Head, Member, News, Placed, Placemen
 pub use courses::{Course, CourseEdit, Enrolling, Invitation, Scope};
 pub use donors::Opinion;
 pub use judgements::{JudgementRow, Summary};
-pub use leases::{Again, Ending, Job};
+pub use leases::{Again, Ending, Job, MOST_LENT};
 pub use problems::{Listed, Problem, ProblemChange};
 pub use queue::{Backlog, Subject};
 pub use rejudges::Rejudge;

@@ -7,6 +7,9 @@ use crate::queue::Priority;
 use crate::sql::{Packed, Query};
 use crate::{Error, Result, Signal, Store, Subject, Version};
 
+/// Whether the owner of the submission `s` is told its verdict and its score, as they always are in a contest.
+const SHOWS_VERDICT: &str = "COALESCE(s.contest_id, (SELECT shows_verdict FROM problems WHERE id = s.problem_id)) AS shows_verdict";
+
 /// One that is handed in.
 #[derive(Debug, Clone, Copy)]
 pub struct NewSubmission<'a> {
@@ -107,7 +110,7 @@ pub struct Filter {
 fn described(page: &str) -> String {
     format!(
         "SELECT s.id, s.account_id, a.name AS account, p.slug AS problem, c.slug AS contest, s.team_id, s.assignment_id, s.language, s.created_at,
-            COALESCE(s.contest_id, p.shows_verdict) AS shows_verdict, s.rejudging_id,
+            {SHOWS_VERDICT}, s.rejudging_id,
             q.version_id AS next_version_id, q.lease, s.judgement_id, j.version_id, v.number AS version, j.verdict, j.score, j.open_verdict, j.is_whole
         FROM (SELECT * FROM submissions WHERE {page}) s
         LEFT JOIN accounts a ON a.id = s.account_id LEFT JOIN problems p ON p.id = s.problem_id LEFT JOIN contests c ON c.id = s.contest_id
@@ -239,8 +242,9 @@ impl Store {
     /// The same, with whether its author is shown its verdict, as cheaply as a job needs that.
     pub async fn upload_to_judge(&self, submission: i64) -> Result<Option<(Upload, bool)>> {
         record! { struct Found { upload: Packed<Upload>, shows_verdict: bool, } }
-        let query = "SELECT (SELECT upload FROM sources WHERE submission_id = $1) AS upload,
-            COALESCE(contest_id, (SELECT shows_verdict FROM problems WHERE id = problem_id)) AS shows_verdict FROM submissions WHERE id = $1";
+        let query = format!(
+            "SELECT (SELECT upload FROM sources WHERE submission_id = $1) AS upload, {SHOWS_VERDICT} FROM submissions s WHERE id = $1"
+        );
         let found = self.first::<Found>(sql!(query, submission)).await?;
         Ok(found.map(|found| (found.upload.0, found.shows_verdict)))
     }

@@ -1,23 +1,17 @@
 //! A judgement as it happens, over server-sent events.
 
 use std::collections::HashSet;
-use std::convert::Infallible;
-use std::time::Duration;
 
 use assize_model::{Shown, Verdict};
-use assize_store::Signal;
 use axum::extract::State;
-use axum::response::IntoResponse;
-use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::Response;
+use axum::response::sse::Event;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
+use crate::App;
 use crate::fault::Result;
 use crate::net::{Caller, Path};
-use crate::{App, next_signal};
-
-/// Another process's changes to SQLite send no signal.
-const LOOKS_AGAIN: Duration = Duration::from_secs(20);
 
 struct Follower {
     app: App,
@@ -40,29 +34,17 @@ pub async fn follow_submission(
     State(app): State<App>,
     caller: Caller,
     Path(id): Path<i64>,
-) -> Result<impl IntoResponse> {
+) -> Result<Response> {
     app.submission(&caller, id).await?;
-    let (events, mut receiver) = mpsc::channel(64);
-    let (mut follower, client) =
-        (Follower { app, caller, id, events: events.clone(), attempt: Default::default() }, events);
-    tokio::spawn(async move {
-        let stopping = follower.app.stopping.clone();
-        tokio::select! {
-            _ = follower.follow() => {}
-            () = client.closed() => {}
-            () = stopping.cancelled() => {}
-        }
-    });
-    let stream = futures_util::stream::poll_fn(move |context| {
-        receiver.poll_recv(context).map(|event| event.map(Ok::<_, Infallible>))
-    });
-    Ok(([("x-accel-buffering", "no")], Sse::new(stream).keep_alive(KeepAlive::new())))
+    Ok(App::clone(&app).events(64, async move |events| {
+        Follower { app, caller, id, events, attempt: Default::default() }.follow().await
+    }))
 }
 
 impl Follower {
     async fn follow(&mut self) -> Result<()> {
         let (app, id) = (App::clone(&self.app), self.id);
-        let (mut signals, mut results) = (app.store.subscribe(), app.live.subscribe());
+        let mut lookout = app.lookout(id);
         loop {
             let row = app.submission(&self.caller, id).await?;
             if row.next_version_id.is_none() {
@@ -82,11 +64,7 @@ impl Follower {
             if let Some(lease) = row.lease {
                 self.catch_up(lease, row.next_version_id).await?;
             }
-            tokio::select! {
-                () = next_signal(&mut signals, |signal| signal == Signal::Submission(id)) => {}
-                () = async { while results.recv().await.is_ok_and(|other| other != id) {} } => {}
-                () = tokio::time::sleep(LOOKS_AGAIN) => {}
-            }
+            lookout.next().await;
         }
     }
 

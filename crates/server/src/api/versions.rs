@@ -77,10 +77,7 @@ impl Server {
                 error: version.fault,
                 time_limit_seconds: edition.map(|edition| edition.time_limit.as_secs_f64()),
                 memory_limit_bytes: edition.map(|edition| edition.memory_limit.0),
-                warnings: warnings
-                    .iter()
-                    .map(|warning: &Diagnostic| format!("{warning}; {}", warning.remedy))
-                    .collect(),
+                warnings: warnings.iter().map(Diagnostic::with_remedy).collect(),
                 verification: verification
                     .map(|found| json!(assize_formats::verification_json(id, &found))),
                 created_at: timestamp(version.created_at),

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use assize_contest::{Status, Team};
 use assize_formats::{AccountKind, Roster, RosterAccount};
+use assize_model::Diagnostic;
 use assize_store::{Account, Edit, Role};
 use futures_util::{StreamExt, TryStreamExt, stream};
 
@@ -131,8 +132,7 @@ impl Server {
         contest: Option<&Snapshot>,
         mut roster: Roster,
     ) -> Result<Enrolment> {
-        let warnings =
-            roster.warnings.iter().map(|warning| format!("{warning}; {}", warning.remedy));
+        let warnings = roster.warnings.iter().map(Diagnostic::with_remedy);
         let mut enrolment = Enrolment { warnings: warnings.collect(), ..Enrolment::default() };
         let known = |team: &Team| contest?.record.teams.iter().find(|old| old.key == team.key);
         enrolment.take_teams(&mut roster, contest.map_or(&[], |all| &all.record.teams));

@@ -71,7 +71,7 @@ impl Server {
                 return self.judged(job, submission, version, Ok(judgement)).await;
             }
             _ if job.donor.is_some() => return self.do_again(job, Again::WithTrust).await,
-            (_, Report::Refused(fault)) => format!("{fault}; {}", fault.remedy),
+            (_, Report::Refused(fault)) => fault.with_remedy(),
             (_, Report::Failed(reason)) if job.attempts < MOST_ATTEMPTS => {
                 tracing::warn!(subject = ?job.subject, attempt = job.attempts, reason, "a job will be tried again");
                 self.metrics.note_job("retried", None);

@@ -5,10 +5,14 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use assize_protocol::{Progress, decode, encode};
+use assize_store::Signal;
 use tokio::sync::broadcast::{self, error::RecvError};
 
 use crate::fault::Result;
-use crate::{Server, lock};
+use crate::{Server, lock, next_signal};
+
+/// Another process's changes to SQLite send no signal.
+const LOOKS_AGAIN: Duration = Duration::from_secs(20);
 
 #[derive(Debug)]
 pub(crate) struct Live {
@@ -24,6 +28,25 @@ struct Attempt {
     heard_at: Instant,
 }
 
+/// What wakes those who follow one submission.
+pub(crate) struct Lookout {
+    submission: i64,
+    signals: broadcast::Receiver<Signal>,
+    results: broadcast::Receiver<i64>,
+}
+
+impl Lookout {
+    /// Waits until the submission may have changed, or has another test's result.
+    pub async fn next(&mut self) {
+        let Self { submission: id, signals, results } = self;
+        tokio::select! {
+            () = next_signal(signals, |signal| signal == Signal::Submission(*id)) => {}
+            () = async { while results.recv().await.is_ok_and(|other| other != *id) {} } => {}
+            () = tokio::time::sleep(LOOKS_AGAIN) => {}
+        }
+    }
+}
+
 impl Default for Live {
     fn default() -> Self {
         Self { attempts: Mutex::default(), changed: broadcast::Sender::new(256) }
@@ -31,6 +54,15 @@ impl Default for Live {
 }
 
 impl Server {
+    /// It misses nothing from now on, so it is made before the first look.
+    pub(crate) fn lookout(&self, submission: i64) -> Lookout {
+        Lookout {
+            submission,
+            signals: self.store.subscribe(),
+            results: self.live.changed.subscribe(),
+        }
+    }
+
     pub(super) async fn tell_of_tests(
         &self,
         submission: i64,
@@ -73,11 +105,6 @@ impl Live {
         let attempts = lock(&self.attempts);
         let attempt = attempts.get(&submission).filter(|attempt| attempt.lease == lease);
         attempt.and_then(|attempt| attempt.tests.get(known..)).unwrap_or_default().to_vec()
-    }
-
-    /// The ids of the submissions that get results from now on.
-    pub fn subscribe(&self) -> broadcast::Receiver<i64> {
-        self.changed.subscribe()
     }
 
     pub fn remove(&self, submission: i64, lease: &str) {

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use assize_model::Extent;
 use assize_protocol::{Capabilities, Lease, Need, Progress, Task, api};
-use assize_store::{Again, Job, Run, Signal, Subject, Worker, now};
+use assize_store::{Again, Job, MOST_LENT, Run, Signal, Subject, Worker, now};
 use axum::http::StatusCode;
 use tokio::time::{Instant, timeout_at};
 
@@ -31,18 +31,17 @@ const LONGEST_WAIT: Duration = Duration::from_secs(20);
 const SEEN_EVERY_MS: i64 = 10_000;
 /// An untrusted worker loses a job after so many leases, whatever it says.
 const LONGEST_LOAN: u32 = 10;
-const MOST_LENT_SLOTS: u32 = 64;
 
 impl Server {
     pub(crate) fn is_online(&self, worker: &Worker) -> bool {
         !worker.has_left && worker.seen_at > self.online_since()
     }
 
-    /// Those of the workers that are online. An untrusted one may say anything, and counts for no more than a few.
+    /// Those of the workers that are online. An untrusted one may say anything, and counts for no more than it could be lent.
     pub(crate) async fn slots(&self) -> Result<i64> {
         let slots = |worker: Worker| {
-            let most = if worker.is_trusted { u32::MAX } else { MOST_LENT_SLOTS };
-            i64::from(worker.capabilities.slots.min(most))
+            let most = if worker.is_trusted { i64::MAX } else { MOST_LENT };
+            i64::from(worker.capabilities.slots).min(most)
         };
         Ok(self
             .store

@@ -2,6 +2,7 @@
 
 mod access;
 mod basic;
+mod events;
 mod extract;
 mod flood;
 mod listener;

@@ -4,27 +4,24 @@
 //! from what its reader may know, so even the moment at which it changes gives nothing away. Only the scoreboard,
 //! which thousands watch, is sent as it changes.
 
-use std::convert::Infallible;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use assize_contest::Audience;
 use assize_model::Viewer;
-use assize_store::{Signal, Submission};
-use axum::response::sse::{Event, KeepAlive, Sse};
-use axum::response::{IntoResponse, Response};
+use assize_store::Submission;
+use axum::response::Response;
+use axum::response::sse::Event;
 use tokio::sync::mpsc;
 
 use super::Page;
 use super::contest::board::Watcher;
 use crate::contests::Attendance;
 use crate::fault::Result;
-use crate::{App, Server, next_signal};
+use crate::{App, Server};
 
 /// The browser then asks again, and so cannot outlast its login or its role by much.
 const LONGEST_STREAM: Duration = Duration::from_mins(10);
-/// Another process's changes to SQLite send no signal.
-const LOOKS_AGAIN: Duration = Duration::from_secs(20);
 
 struct Outlet {
     events: mpsc::Sender<Event>,
@@ -48,21 +45,9 @@ fn stream<F: Future<Output: Send> + Send + 'static>(
     app: &App,
     feed: impl FnOnce(Outlet) -> F,
 ) -> Result<Response> {
-    let (events, mut receiver) = mpsc::channel(2);
-    let (feeding, stopping) =
-        (feed(Outlet { events: events.clone(), stamp: String::new() }), app.stopping.clone());
-    tokio::spawn(async move {
-        tokio::select! {
-            _ = tokio::time::timeout(LONGEST_STREAM, feeding) => {}
-            () = events.closed() => {}
-            () = stopping.cancelled() => {}
-        }
-    });
-    let events = futures_util::stream::poll_fn(move |context| {
-        receiver.poll_recv(context).map(|event| event.map(Ok::<_, Infallible>))
-    });
-    Ok(([("x-accel-buffering", "no")], Sse::new(events).keep_alive(KeepAlive::new()))
-        .into_response())
+    Ok(app.events(2, |events| {
+        tokio::time::timeout(LONGEST_STREAM, feed(Outlet { events, stamp: String::new() }))
+    }))
 }
 
 /// It changes when anything does that they may know of, but for other teams and their submissions.
@@ -149,16 +134,12 @@ pub(super) async fn submission(page: &Page) -> Result<Response> {
 pub(super) fn follow(page: &Page, id: i64, viewer: Viewer) -> Result<Response> {
     let app = App::clone(&page.app);
     stream(&page.app, async move |mut outlet| {
-        let (mut signals, mut results) = (app.store.subscribe(), app.live.subscribe());
+        let mut lookout = app.lookout(id);
         while let Ok(Some(row)) = app.store.submission(id).await
             && let Ok(stamp) = progress(&app, viewer, &row).await
         {
             outlet.tell(stamp).await;
-            tokio::select! {
-                () = next_signal(&mut signals, |signal| signal == Signal::Submission(id)) => {}
-                () = async { while results.recv().await.is_ok_and(|other| other != id) {} } => {}
-                () = tokio::time::sleep(LOOKS_AGAIN) => {}
-            }
+            lookout.next().await;
         }
     })
 }

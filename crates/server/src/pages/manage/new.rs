@@ -3,6 +3,7 @@
 use askama::Template;
 use assize_contest::Contest;
 use assize_formats::figures::count;
+use assize_model::Diagnostic;
 use assize_store::{Edit, Note};
 use axum::response::Response;
 
@@ -38,10 +39,7 @@ pub async fn act(page: &Page) -> Result<Response> {
     let (mut contest, teams) = (package.contest, package.roster.teams.len());
     let mut enrolment =
         app.enrol(caller, None, package.roster).await.map_err(|fault| fault.about("package"))?;
-    enrolment.warnings.splice(
-        ..0,
-        package.warnings.iter().map(|warning| format!("{warning}; {}", warning.remedy)),
-    );
+    enrolment.warnings.splice(..0, package.warnings.iter().map(Diagnostic::with_remedy));
     // Last year's start would make its problems public at once.
     if contest.start.take_if(|start| *start < crate::now()).is_some() {
         enrolment

@@ -102,13 +102,12 @@ fn read(posted: &Values, old: &Team, view: &View<'_>) -> Result<Team> {
     let mut groups: Vec<_> =
         names.split(';').map(str::trim).filter(|name| !name.is_empty()).map(group).collect();
     groups.dedup();
-    let status = STATUSES.iter().find(|(status, _)| format!("{status:?}") == posted.text("status"));
     Ok(Team {
         name: posted.required("name")?,
         organization: posted.line("organization")?.map(organization),
         groups,
         seat: posted.line("seat")?,
-        status: status.ok_or(Fault::invalid("status", "choose one"))?.0,
+        status: posted.choice("status", STATUSES)?,
         ..old.clone()
     })
 }
