@@ -89,6 +89,19 @@ impl Store {
         self.all(sql!(format!("{WORKERS} ORDER BY w.id"))).await
     }
 
+    /// The untrusted ones that have not left.
+    pub async fn present_donors(&self) -> Result<Vec<Worker>> {
+        self.all(sql!(format!("{WORKERS} WHERE w.has_left = 0 AND NOT {IS_TRUSTED}"))).await
+    }
+
+    /// The trusted one that was last heard from.
+    pub async fn latest_trusted_worker(&self) -> Result<Option<Worker>> {
+        self.first(sql!(format!(
+            "{WORKERS} WHERE {IS_TRUSTED} ORDER BY w.seen_at DESC, w.id DESC LIMIT 1"
+        )))
+        .await
+    }
+
     /// For each set of needs that trusted workers meet, the one that was last heard from. The latest comes last.
     pub async fn kinds_of_worker(&self) -> Result<Vec<Worker>> {
         let places = format!(

@@ -14,6 +14,7 @@ use crate::site::{RIGHT, SUM, Site, WRONG, eventually};
 on_both!(
     a_liar_is_caught_and_suspended_and_its_work_is_redone,
     an_untrusted_worker_gets_only_what_is_opened_to_it,
+    a_donor_with_other_time_limits_is_told_which_to_use,
 );
 
 /// A worker that the test plays itself.
@@ -213,9 +214,7 @@ fn a_new_donor_holds_few_jobs_and_its_work_can_be_redone_after_its_token_has_gon
     assert_eq!(said, "Queued 1 submission again.");
 }
 
-#[test]
-fn a_donor_with_other_time_limits_is_told_which_to_use() {
-    let mut site = Site::new();
+fn a_donor_with_other_time_limits_is_told_which_to_use(mut site: Site) {
     let donor = Puppet::join(without_worker(&mut site), "donor", true, 1000);
     let time_factors = [("java".to_owned(), 2.0)].into();
     let ours = Capabilities { name: "ours".into(), time_factors, ..Default::default() };

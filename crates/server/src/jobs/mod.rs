@@ -7,6 +7,7 @@ mod lobby;
 mod local;
 mod review;
 mod routes;
+mod time_factors;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -116,40 +117,13 @@ impl Server {
 
     async fn join(&self, token: i64, capabilities: &Capabilities) -> Result<()> {
         self.store.join(token, capabilities).await?;
-        self.hold_donors_to_time_factors(token, &capabilities.name).await?;
+        self.hold_donors_to_time_factors(&self.joined(token, &capabilities.name).await?).await?;
         tracing::info!(
             worker = capabilities.name,
             slots = capabilities.slots,
             "a worker has joined"
         );
         self.reap().await;
-        Ok(())
-    }
-
-    /// Sends away each untrusted worker whose time limits are not the trusted ones', as its verdicts would differ. It is an
-    /// error if the one that has just joined is among them.
-    async fn hold_donors_to_time_factors(&self, token: i64, name: &str) -> Result<()> {
-        let mut workers = self.store.workers().await?;
-        let latest = workers.iter().filter(|one| one.is_trusted).max_by_key(|one| one.seen_at);
-        let Some(ours) = latest.map(|one| one.capabilities.time_factors.clone()) else {
-            return Ok(());
-        };
-        workers.retain(|one| {
-            !one.is_trusted && !one.has_left && one.capabilities.time_factors != ours
-        });
-        for worker in &workers {
-            self.store.leave(worker.id).await?;
-        }
-        if workers.iter().any(|one| one.token_id == token && one.capabilities.name == name) {
-            let factors = Vec::from_iter(ours.iter().map(|(id, factor)| format!("{id}={factor}")));
-            return Err(Fault::conflict(match factors.is_empty() {
-                true => "this judge has no time factors: set none".to_owned(),
-                false => format!(
-                    "this judge has other time factors: use --time-factor {}",
-                    factors.join(",")
-                ),
-            }));
-        }
         Ok(())
     }
 
@@ -176,7 +150,7 @@ impl Server {
         self.watch(patience, |signal| signal == Signal::Queued, look, Option::is_some).await
     }
 
-    /// A worker that is asking for a job.
+    /// One that has joined, and has just been heard from.
     async fn joined(&self, token: i64, name: &str) -> Result<Worker> {
         let worker = self.store.worker(token, name).await?.filter(|worker| !worker.has_left);
         let worker = worker.ok_or(Fault::conflict("this worker has not joined"))?;
