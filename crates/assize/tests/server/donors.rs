@@ -40,12 +40,17 @@ impl Puppet {
     /// Gives the next job this verdict on both tests of `sum`, after this share of the limit.
     #[track_caller]
     fn says(&self, verdict: Verdict, share: f64) {
+        self.scores(verdict, share, f64::from(verdict == Verdict::AC));
+    }
+
+    /// The same, with this score on each test.
+    #[track_caller]
+    fn scores(&self, verdict: Verdict, share: f64, score: f64) {
         let (lease, limit) = (self.claim().expect("there is a job"), Duration::from_secs(10));
         let outcome = Outcome {
             cpu_time: limit.mul_f64(share),
             ..Outcome::without_run(verdict, String::new())
         };
-        let score = f64::from(verdict == Verdict::AC);
         let judgement = Judgement {
             verdict,
             score: 2.0 * score,
@@ -160,6 +165,12 @@ fn what_an_honest_machine_could_get_wrong_is_redone_and_blames_nobody() {
         ours.says(Verdict::WA, 0.1);
         assert_eq!(history(&site, id), ["ours WA"]);
     }
+    for score in [1.5, -1.0] {
+        let id = site.admin.submit(RIGHT);
+        fast.scores(Verdict::AC, 0.0, score);
+        ours.says(Verdict::AC, 0.1);
+        assert_eq!(history(&site, id), ["ours AC"]);
+    }
     for report in [Report::Failed("no".into()), Report::Refused(Diagnostic::new("a", "b", "c"))] {
         let id = site.admin.submit(RIGHT);
         slow.0.finish(&slow.claim().unwrap().id, &report).unwrap();
@@ -184,6 +195,27 @@ fn what_an_honest_machine_could_get_wrong_is_redone_and_blames_nobody() {
     site.assize(&["admin", "token", "resume", &token], 0);
     site.assize(&["admin", "token", "resume", &token], 2);
     assert!(fast.0.join(&Capabilities { name: "fast".into(), ..Default::default() }).is_ok());
+}
+
+#[test]
+fn a_final_contests_discredited_verdict_is_redone_once_that_is_reopened() {
+    let mut site = Site::new();
+    site.start(&["--no-worker", "--recheck", "0"]);
+    let preparer = site.worker(&site.worker_token(), &[]);
+    let contest = site.contest("cup", &[("sum/assize.toml", SUM)], "Ants");
+    preparer.stop();
+    lend(&site, "sum");
+    let [ours, liar] = ["ours", "liar"].map(|name| Puppet::join(&site, name, name == "liar", 1000));
+    contest.press("start").send(&contest.team("Ants"), "A", WRONG).is(303);
+    liar.says(Verdict::AC, 0.0);
+    contest.press("end").press("finalise");
+    site.assize(&["admin", "token", "suspend", &worker(&site, "liar")["token"].to_string()], 0);
+    assert!(ours.claim().is_none());
+    assert_eq!(contest.standings(&contest.jury, &["solved"]), ["1"]);
+    contest.press("reopen");
+    ours.says(Verdict::WA, 0.1);
+    assert_eq!(history(&site, 1), ["liar AC", "ours WA"]);
+    assert_eq!(contest.standings(&contest.jury, &["solved"]), ["0"]);
 }
 
 #[test]

@@ -3,6 +3,8 @@
 use std::fs;
 use std::time::UNIX_EPOCH;
 
+use assize_protocol::{Capabilities, JobSource};
+use assize_worker::Remote;
 use rustix::process::Signal;
 use serde_json::json;
 
@@ -97,6 +99,26 @@ fn a_revoked_token_or_another_version_is_refused_in_plain_words() {
     site.admin.call("DELETE", "tokens/2", json!(null)).is(204);
     assert_eq!(worker.exit_code(), Some(2));
     assert!(site.log().contains("the server does not take this worker"));
+}
+
+#[test]
+fn a_new_worker_token_shuts_the_old_one_out_and_none_leaves_it() {
+    const TOKENS: [&str; 2] = ["the-first-token-for-workers", "the-second-token-for-workers"];
+    let mut site = Site::new();
+    for (token, are_taken) in
+        [(TOKENS[0], [true, false]), (TOKENS[1], [false, true]), ("", [false, true])]
+    {
+        site.env.push(("ASSIZE_WORKER_TOKEN", token.to_owned()));
+        let admin = &site.start(&["--no-worker"]).admin;
+        let capabilities = Capabilities { name: "w".to_owned(), ..Capabilities::default() };
+        let joins = |token: &str| {
+            Remote::new(admin.http.clone(), &admin.url, token.to_owned())
+                .join(&capabilities)
+                .is_ok()
+        };
+        assert_eq!(TOKENS.map(joins), are_taken);
+        assert_eq!(admin.get("tokens").text.matches("ASSIZE_WORKER_TOKEN").count(), 1);
+    }
 }
 
 #[test]
