@@ -1,7 +1,10 @@
 //! Finding the table in a roster's text: what parts its cells, and which row is its header.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::sync::LazyLock;
 
+use regex_lite::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Result;
@@ -31,13 +34,12 @@ pub(crate) struct Table {
 impl Table {
     /// `known_headings` says how many of a row's cells are headings, given its place. The row with the most is the header.
     pub fn read(source: &Source, known_headings: fn(&Row, usize) -> usize) -> Result<Self> {
-        let first = source.text.lines().next().unwrap_or_default();
+        let whole = unframed(&source.text);
+        let first = whole.lines().next().unwrap_or_default();
         let (separators, text) = match first.trim_matches('"').to_ascii_lowercase().as_bytes() {
             // Excel's own hint. Its line stays, empty, so that the others keep their numbers.
-            [b's', b'e', b'p', b'=', separator, ..] => {
-                (vec![*separator], &source.text[first.len()..])
-            }
-            _ => (SEPARATORS.to_vec(), &*source.text),
+            [b's', b'e', b'p', b'=', separator, ..] => (vec![*separator], &whole[first.len()..]),
+            _ => (SEPARATORS.to_vec(), &*whole),
         };
         let headers = separators.iter().filter_map(|&separator| {
             let rows = split(text, separator).take(TITLE_ROWS).enumerate();
@@ -77,6 +79,18 @@ impl Table {
             None => Ok(table),
         }
     }
+}
+
+/// Without what a terminal or a chat has put around it: colours, a code block's fences, and the rule under a Markdown
+/// table's header. Every line keeps its number.
+fn unframed(text: &str) -> Cow<'_, str> {
+    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+        let colour = r"\x1b(\[[0-?]*[ -/]*[@-~]|\(B)";
+        let (fence, rule) = (r"(```+[a-z]*|~~~+)", r"\|?( ?:?--+:? ?\|)+( ?:?--+:?)?");
+        Regex::new(&format!(r"(?m){colour}|^[ \t]*({fence}|{rule})[ \t]*$"))
+            .expect("it is a valid pattern")
+    });
+    FRAME.replace_all(text, "")
 }
 
 /// One line of text, without the odd spaces and unseen marks that come along with pasting. Accents

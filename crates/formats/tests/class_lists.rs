@@ -34,6 +34,8 @@ fn a_roster_reads_the_same_however_it_was_saved() {
         format!("\u{feff}{}", clean.replace(',', ";").replace('\n', "\r\n")).into_bytes(),
         format!("Algorithms, spring term\nSection,A\n\n{}", clean.replace('\n', "\n,,\n\n")).into(),
         clean.replace('ë', "e\u{308}").replace("007", "=\"007\"").replace(',', " , ").into(),
+        clean.replace("Zoë", "\x1b[1;32mZoë\x1b(B\x1b[m").into(),
+        format!("```csv\n{clean}```\n").into(),
         utf16.flat_map(u16::to_le_bytes).collect(),
         clean.chars().map(|letter| letter as u8).collect(),
         "Name;Vorname;E-Mail;Matrikelnummer\nMüller;Zoë;zoe@example.org;007\n;Bo;bo@example.org;8"
@@ -62,6 +64,32 @@ fn other_systems_exports_are_read_as_they_are() {
         people(typed),
         ["Ada Quill||ada@example.org||", "||bo@example.org||", "Stone, Cy||||"]
     );
+}
+
+#[test]
+fn a_lists_title_is_left_out_aloud_and_its_first_name_is_not() {
+    let read = |text: &str| {
+        let list = read_class_list("class.txt", text.as_bytes()).unwrap();
+        (list.people.len(), Vec::from_iter(list.warnings.iter().map(|warning| warning.line)))
+    };
+    for titled in [
+        "My students:\nAda Quill\nBo Reed",
+        "# Algorithms\nAda Quill\nBo Reed",
+        "Algorithms\n\nAda Quill\nBo Reed",
+        "CS 101, spring\nAda Quill\nBo Reed",
+        "Algorithms\nada@example.org\nBo Reed <bo@example.org>",
+    ] {
+        assert_eq!(read(titled), (2, vec![Some(1)]), "{titled}");
+    }
+    for plain in [
+        "Cy Stone\nAda Quill\nBo Reed",
+        "Cy Stone\n\nAda Quill\n\nBo Reed",
+        "Student 1\nStudent 2\nBo Reed",
+        "cy7@example.org\n\nada@example.org\nbo@example.org",
+        "Name\nCy 7\nAda Quill\nBo Reed",
+    ] {
+        assert_eq!(read(plain), (3, vec![]), "{plain}");
+    }
 }
 
 #[test]

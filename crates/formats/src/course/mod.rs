@@ -1,6 +1,7 @@
 //! A course's roster: as Canvas, Moodle, Gradescope or a registrar exports it, or as a list of names or addresses.
 
 mod columns;
+mod title;
 
 use std::collections::HashMap;
 
@@ -9,7 +10,7 @@ use assize_model::Diagnostic;
 
 use self::columns::{Column, Columns, gist};
 use crate::source::Source;
-use crate::table::{Row, Table};
+use crate::table::{Row, Table, tidy};
 
 const MOST_ROWS: usize = 10_000;
 const MOST_FAULTS: usize = 30;
@@ -52,7 +53,13 @@ pub fn read_class_list(name: &str, bytes: &[u8]) -> Result<ClassList, Vec<Diagno
     let mut list = ClassList { warnings: source.guess().into_iter().collect(), people: Vec::new() };
     let columns = Columns::of(&source, &table, &mut list.warnings)?;
     let (mut faults, mut seen) = (Vec::new(), HashMap::new());
-    for row in &table.rows {
+    let has_title = table.header.is_none() && title::begins_with_title(&table.rows);
+    let (titles, rows) = table.rows.split_at(usize::from(has_title));
+    list.warnings.extend(titles.iter().map(|Row { line, cells }| {
+        let message = format!("{:.100} is taken for a title, and left out", tidy(&cells[0]));
+        source.fault(message, "if it is a person, move it further down").at_line(Some(*line))
+    }));
+    for row in rows {
         let at = |(message, remedy): Refusal| source.fault(message, remedy).at_line(Some(row.line));
         let person = match read_row(&columns, row) {
             Ok(Some(person)) => person,

@@ -112,6 +112,20 @@ fn a_list_of_names_keeps_their_commas_and_quotes() {
 }
 
 #[test]
+fn what_a_chat_or_a_terminal_puts_around_a_list_is_no_team() {
+    for pasted in [
+        "```text\nOwls\n~~Bats~~\n```",
+        "~~~\n\x1b[01;34mOwls\x1b[0m\n~~Bats~~\x1b[K\n~~~",
+        "| Team | Seat |\n| :--- | ---: |\n| Owls | 1 |\n| ~~Bats~~ | 2 |",
+    ] {
+        let roster = read(&[("list", pasted)]).unwrap();
+        assert_eq!(lines(&roster), ["owls|Owls||||", "bats|~~Bats~~||||"], "{pasted}");
+    }
+    let fault = read(&[("list", "```\nid,team\n1,a\n1,b\n```")]).unwrap_err();
+    assert_eq!(fault.line, Some(4));
+}
+
+#[test]
 fn columns_without_a_header_are_guessed_aloud() {
     let roster = read(&[("list", "1,Owls,Leiden\n2,Bats,Delft")]).unwrap();
     assert_eq!(lines(&roster), ["1|Owls|Leiden|||", "2|Bats|Delft|||"]);
