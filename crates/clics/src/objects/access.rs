@@ -16,16 +16,8 @@ pub enum Capability {
     ContestThaw,
     /// Submit as its own team.
     TeamSubmit,
-    /// Submit for any team.
-    ProxySubmit,
-    /// Submit for any team, at any time.
-    AdminSubmit,
     /// Ask, or answer, as itself.
     PostClar,
-    /// Ask for any team.
-    ProxyClar,
-    /// Ask or answer for anybody, at any time.
-    AdminClar,
 }
 
 /// The document at the API's root.

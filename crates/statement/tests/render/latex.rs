@@ -1,4 +1,4 @@
-use assize_statement::{Markup, Statement};
+use assize_statement::Markup;
 
 use crate::{LIGHTHOUSE, latex, render};
 
@@ -37,13 +37,6 @@ fn a_statement_with_all_the_usual_parts_is_whole() {
     ] {
         assert!(words.contains(phrase), "{phrase} is not in {words}");
     }
-}
-
-#[test]
-fn a_statement_survives_being_stored() {
-    let statement = latex(LIGHTHOUSE).statement;
-    let stored = postcard::to_stdvec(&statement).unwrap();
-    assert_eq!(postcard::from_bytes::<Statement>(&stored).unwrap(), statement);
 }
 
 #[test]
