@@ -1,4 +1,4 @@
-//! The model holds no paths of the host. It names files by ids, which something else can open.
+//! The model does not say where a problem's files lie. It names them by ids, which something else can open.
 
 use std::collections::BTreeMap;
 use std::fs::File;

@@ -173,7 +173,7 @@ pub async fn change_account(
     Ok(Json(app.account(&name).await?.into()))
 }
 
-/// Delete an account, with its tokens, submissions and runs, unless it has submitted for a team
+/// Delete an account, with its tokens, submissions and runs, unless it has submitted for a team or in a course
 #[utoipa::path(
     delete,
     path = "/accounts/{name}",

@@ -1,4 +1,5 @@
-//! From a request to a [`Page`], and from that to a response. Every guard that pages share is here.
+//! From a request to a [`Page`], and from that to a response. Every guard that pages share is here. A form that
+//! needs more than its page does checks that itself.
 
 use assize_course::Rank;
 use axum::extract::{RawPathParams, Request, State};

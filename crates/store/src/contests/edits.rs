@@ -1,4 +1,4 @@
-//! Every way in which a contest changes, apart from a submission and its judging.
+//! Every way in which a contest changes, apart from a submission, its judging, and a problem's new version.
 
 use assize_contest::{Clarification, Contest, Team};
 use assize_model::Verdict;
