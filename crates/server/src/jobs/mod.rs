@@ -7,12 +7,14 @@ mod lobby;
 mod local;
 mod review;
 mod routes;
+mod time_factors;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use assize_model::Extent;
-use assize_protocol::{Capabilities, Lease, Need, Progress, Task};
-use assize_store::{Again, Job, Signal, Subject, Worker, now};
+use assize_protocol::{Capabilities, Lease, Need, Progress, Task, api};
+use assize_store::{Again, Job, MOST_LENT, Run, Signal, Subject, Worker, now};
 use axum::http::StatusCode;
 use tokio::time::{Instant, timeout_at};
 
@@ -30,18 +32,17 @@ const LONGEST_WAIT: Duration = Duration::from_secs(20);
 const SEEN_EVERY_MS: i64 = 10_000;
 /// An untrusted worker loses a job after so many leases, whatever it says.
 const LONGEST_LOAN: u32 = 10;
-const MOST_LENT_SLOTS: u32 = 64;
 
 impl Server {
     pub(crate) fn is_online(&self, worker: &Worker) -> bool {
         !worker.has_left && worker.seen_at > self.online_since()
     }
 
-    /// Those of the workers that are online. An untrusted one may say anything, and counts for no more than a few.
+    /// Those of the workers that are online. An untrusted one may say anything, and counts for no more than it could be lent.
     pub(crate) async fn slots(&self) -> Result<i64> {
         let slots = |worker: Worker| {
-            let most = if worker.is_trusted { u32::MAX } else { MOST_LENT_SLOTS };
-            i64::from(worker.capabilities.slots.min(most))
+            let most = if worker.is_trusted { i64::MAX } else { MOST_LENT };
+            i64::from(worker.capabilities.slots).min(most)
         };
         Ok(self
             .store
@@ -88,42 +89,41 @@ impl Server {
         }
     }
 
+    /// Those of every trusted worker that is known. Where they differ, the last to be heard from counts.
+    pub(crate) async fn offered_languages(&self) -> Result<BTreeMap<String, api::Language>> {
+        let workers = self.store.kinds_of_worker().await?;
+        Ok(workers
+            .into_iter()
+            .flat_map(|worker| worker.capabilities.languages)
+            .map(|language| (language.id.clone(), language))
+            .collect())
+    }
+
+    /// The run of this token, once it has its report or else when `patience` is up.
+    pub(crate) async fn once_run(&self, token: &str, patience: Duration) -> Result<Option<Run>> {
+        let run = match self.store.run(token).await? {
+            Some(run) if run.report.is_none() && !patience.is_zero() => run,
+            other => return Ok(other),
+        };
+        let look = || async { Ok(self.store.run_by_id(run.id).await?) };
+        self.watch(
+            patience,
+            |signal| signal == Signal::Run(run.id),
+            look,
+            |run| run.as_ref().is_none_or(|run| run.report.is_some()),
+        )
+        .await
+    }
+
     async fn join(&self, token: i64, capabilities: &Capabilities) -> Result<()> {
         self.store.join(token, capabilities).await?;
-        self.hold_donors_to_time_factors(token, &capabilities.name).await?;
+        self.hold_donors_to_time_factors(&self.joined(token, &capabilities.name).await?).await?;
         tracing::info!(
             worker = capabilities.name,
             slots = capabilities.slots,
             "a worker has joined"
         );
         self.reap().await;
-        Ok(())
-    }
-
-    /// Sends away each untrusted worker whose time limits are not the trusted ones', as its verdicts would differ. It is an
-    /// error if the one that has just joined is among them.
-    async fn hold_donors_to_time_factors(&self, token: i64, name: &str) -> Result<()> {
-        let mut workers = self.store.workers().await?;
-        let latest = workers.iter().filter(|one| one.is_trusted).max_by_key(|one| one.seen_at);
-        let Some(ours) = latest.map(|one| one.capabilities.time_factors.clone()) else {
-            return Ok(());
-        };
-        workers.retain(|one| {
-            !one.is_trusted && !one.has_left && one.capabilities.time_factors != ours
-        });
-        for worker in &workers {
-            self.store.leave(worker.id).await?;
-        }
-        if workers.iter().any(|one| one.token_id == token && one.capabilities.name == name) {
-            let factors = Vec::from_iter(ours.iter().map(|(id, factor)| format!("{id}={factor}")));
-            return Err(Fault::conflict(match factors.is_empty() {
-                true => "this judge has no time factors: set none".to_owned(),
-                false => format!(
-                    "this judge has other time factors: use --time-factor {}",
-                    factors.join(",")
-                ),
-            }));
-        }
         Ok(())
     }
 
@@ -150,7 +150,7 @@ impl Server {
         self.watch(patience, |signal| signal == Signal::Queued, look, Option::is_some).await
     }
 
-    /// A worker that is asking for a job.
+    /// One that has joined, and has just been heard from.
     async fn joined(&self, token: i64, name: &str) -> Result<Worker> {
         let worker = self.store.worker(token, name).await?.filter(|worker| !worker.has_left);
         let worker = worker.ok_or(Fault::conflict("this worker has not joined"))?;
