@@ -5,11 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use libc::{
-    BPF_ABS, BPF_ALU, BPF_AND, BPF_JA, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_K, BPF_LD, BPF_RET, BPF_W,
-    sock_filter,
-};
+use libc::{BPF_JEQ, BPF_JGE, sock_filter};
 
+use super::assembler::{Assembler, Target};
 use super::rule::{Action, Condition, Reason, Rule};
 
 #[cfg(target_arch = "x86_64")]
@@ -27,6 +25,9 @@ const ARGUMENTS: u32 = 16;
 
 /// What a tracer finds in the verdict on a call through another architecture's entry.
 pub(crate) const FOREIGN_MARK: u32 = 1;
+
+/// A few single calls among others that are all alike take one instruction each to pick out, and a search would take two.
+const MOST_PICKED_OUT: usize = 5;
 
 /// How actions become the kernel's verdicts.
 #[derive(Debug, Clone, Copy)]
@@ -50,79 +51,76 @@ impl Verdicts {
     }
 }
 
+/// The calls from one number to the next range's.
+struct Range<'a> {
+    first: u32,
+    is_single: bool,
+    rule: &'a Rule,
+}
+
 pub(super) fn compile(rules: &BTreeMap<u32, Rule>, verdicts: Verdicts) -> Vec<sock_filter> {
     const FORBIDDEN: Action = Action::Hold(Reason::Forbidden);
     let (unknown, foreign) = (Rule::UNKNOWN, Rule::always(FORBIDDEN));
     let end = rules.keys().next_back().map_or(0, |last| last + 1);
-    let mut ranges: Vec<_> =
+    let mut starts: Vec<_> =
         (0..=end).map(|number| (number, rules.get(&number).unwrap_or(&unknown))).collect();
-    ranges.push((FIRST_FOREIGN_NUMBER, &foreign));
+    starts.push((FIRST_FOREIGN_NUMBER, &foreign));
     // -1 is no call at all: debuggers use it to skip one.
-    ranges.push((u32::MAX, &unknown));
-    ranges.dedup_by_key(|&mut (_, rule)| rule);
-
-    let other_arch = ret(verdicts.of(FORBIDDEN) | FOREIGN_MARK);
-    let header = [load(ARCH), jump(BPF_JEQ, NATIVE_ARCH, 1, 0), other_arch, load(NUMBER)];
-    [&header[..], &search(&ranges, verdicts)].concat()
-}
-
-/// Each range is its first number and its rule. The number is in the accumulator.
-fn search(ranges: &[(u32, &Rule)], verdicts: Verdicts) -> Vec<sock_filter> {
-    if let [(_, rule)] = ranges {
-        return decide(rule, verdicts);
-    }
-    let (lower, upper) = ranges.split_at(ranges.len() / 2);
-    let (boundary, lower, upper) = (upper[0].0, search(lower, verdicts), search(upper, verdicts));
-    let branch = match u8::try_from(lower.len()) {
-        Ok(_) => vec![jump(BPF_JGE, boundary, lower.len(), 0)],
-        Err(_) => vec![jump(BPF_JGE, boundary, 0, 1), plain(BPF_JMP | BPF_JA, lower.len() as u32)],
+    starts.push((u32::MAX, &unknown));
+    starts.dedup_by_key(|&mut (_, rule)| rule);
+    let range = |(index, &(first, rule)): (usize, _)| {
+        let is_single = starts.get(index + 1).is_some_and(|next| next.0 == first + 1);
+        Range { first, is_single, rule }
     };
-    [branch, lower, upper].concat()
+    let ranges: Vec<_> = starts.iter().enumerate().map(range).collect();
+
+    let mut compiler = Compiler { code: Assembler::default(), verdicts };
+    compiler.search(&ranges);
+    let mut code = compiler.code;
+    let native = code.load(NUMBER, u32::MAX);
+    code.jump(BPF_JEQ, NATIVE_ARCH, native, Target::Verdict(verdicts.of(FORBIDDEN) | FOREIGN_MARK));
+    code.load(ARCH, u32::MAX);
+    code.finish()
 }
 
-fn decide(rule: &Rule, verdicts: Verdicts) -> Vec<sock_filter> {
-    let mut code = Vec::new();
-    for (conditions, action) in &rule.cases {
-        // Built from the end, so that each condition knows how much to skip when it fails.
-        let mut case = vec![ret(verdicts.of(*action))];
-        for condition in conditions.iter().rev() {
-            case.splice(..0, test(condition, case.len()));
+/// Each method writes its code in front of all that is there, and returns where that starts.
+struct Compiler {
+    code: Assembler,
+    verdicts: Verdicts,
+}
+
+impl Compiler {
+    /// The call's number is in the accumulator, and lies in one of `ranges`.
+    fn search(&mut self, ranges: &[Range<'_>]) -> Target {
+        let usual = ranges.iter().find(|range| !range.is_single).unwrap_or(&ranges[0]).rule;
+        let others: Vec<_> = ranges.iter().filter(|range| range.rule != usual).collect();
+        if others.len() <= MOST_PICKED_OUT && others.iter().all(|range| range.is_single) {
+            let otherwise = self.decide(usual);
+            return others.iter().fold(otherwise, |otherwise, range| {
+                let found = self.decide(range.rule);
+                self.code.jump(BPF_JEQ, range.first, found, otherwise)
+            });
         }
-        code.extend(case);
+        let (lower, upper) = ranges.split_at(ranges.len() / 2);
+        let (above, below) = (self.search(upper), self.search(lower));
+        self.code.jump(BPF_JGE, upper[0].first, above, below)
     }
-    code.push(ret(verdicts.of(rule.otherwise)));
-    code
-}
 
-/// Goes on if the condition holds, and otherwise skips `rest` instructions.
-fn test(condition: &Condition, rest: usize) -> Vec<sock_filter> {
-    let mut code = vec![load(ARGUMENTS + 4 * condition.word)];
-    if condition.mask != u32::MAX {
-        code.push(plain(BPF_ALU | BPF_AND | BPF_K, condition.mask));
+    fn decide(&mut self, rule: &Rule) -> Target {
+        let verdicts = self.verdicts;
+        let verdict = |action| Target::Verdict(verdicts.of(action));
+        rule.cases.iter().rev().fold(verdict(rule.otherwise), |otherwise, (conditions, action)| {
+            let tests = conditions.iter().rev();
+            tests.fold(verdict(*action), |then, condition| self.test(condition, then, otherwise))
+        })
     }
-    for (left, &value) in (0..condition.values.len()).rev().zip(&condition.values) {
-        code.push(jump(BPF_JEQ, value, left, if left == 0 { rest } else { 0 }));
-    }
-    code
-}
 
-fn plain(code: u32, k: u32) -> sock_filter {
-    sock_filter { code: code as u16, jt: 0, jf: 0, k }
-}
-
-fn load(offset: u32) -> sock_filter {
-    plain(BPF_LD | BPF_W | BPF_ABS, offset)
-}
-
-fn ret(verdict: u32) -> sock_filter {
-    plain(BPF_RET | BPF_K, verdict)
-}
-
-fn jump(comparison: u32, k: u32, if_true: usize, if_false: usize) -> sock_filter {
-    let short = |skip| u8::try_from(skip).expect("one rule is far shorter than 256 instructions");
-    sock_filter {
-        jt: short(if_true),
-        jf: short(if_false),
-        ..plain(BPF_JMP | comparison | BPF_K, k)
+    fn test(&mut self, condition: &Condition, then: Target, otherwise: Target) -> Target {
+        if condition.values.is_empty() {
+            return otherwise;
+        }
+        let values = condition.values.iter().rev();
+        values.fold(otherwise, |next, &value| self.code.jump(BPF_JEQ, value, then, next));
+        self.code.load(ARGUMENTS + 4 * condition.word, condition.mask)
     }
 }

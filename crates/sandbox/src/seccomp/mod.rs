@@ -1,6 +1,7 @@
 //! The system-call filter: [`calls`] lists them, [`table`] makes a [`rule`] for each, and [`bpf`]
 //! compiles those.
 
+mod assembler;
 pub(crate) mod bpf;
 pub(crate) mod calls;
 mod network;

@@ -1,9 +1,10 @@
 //! Runs the compiled filters in a small interpreter, over every call number.
 
-use libc::{EACCES, ENOSYS, EPERM, sock_filter};
+use libc::{BPF_JEQ, EACCES, ENOSYS, EPERM, sock_filter};
 use syscalls::Sysno;
 
 use super::Action::{self, Allow, Fail, Hold};
+use super::assembler::{Assembler, Target};
 use super::bpf::{FIRST_FOREIGN_NUMBER, FOREIGN_MARK, NATIVE_ARCH, Verdicts};
 use super::calls::{self, lists};
 use super::{Filter, Reason, Variant};
@@ -105,6 +106,20 @@ fn every_number_gets_the_action_of_its_list() {
             None => Fail(ENOSYS),
         };
         assert_eq!(decide(&filter, number, &[]), action, "{number} {name}");
+    }
+}
+
+#[test]
+fn a_jump_finds_a_target_at_any_distance() {
+    for distance in 240..270 {
+        let mut code = Assembler::default();
+        code.jump(BPF_JEQ, 1, Target::Verdict(10), Target::Verdict(20));
+        let far = code.load(0, u32::MAX);
+        (0..distance).for_each(|_| _ = code.load(4, u32::MAX));
+        code.jump(BPF_JEQ, 0, Target::Verdict(10), far);
+        code.load(0, u32::MAX);
+        let program = code.finish();
+        assert_eq!([0, 1, 2].map(|number| evaluate(&program, 2, number, &[])), [10, 10, 20]);
     }
 }
 
