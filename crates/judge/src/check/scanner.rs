@@ -38,14 +38,18 @@ pub(super) struct Place {
 
 impl Place {
     fn after(mut self, mut bytes: &[u8]) -> Self {
-        if let Some(last) = bytes.iter().rposition(|&byte| byte == b'\n') {
-            let lines = bytes.iter().filter(|&&byte| byte == b'\n').count() as u64;
+        if let Some(last) = memchr::memrchr(b'\n', bytes) {
+            let lines = memchr::memchr_iter(b'\n', bytes).count() as u64;
             self = Self { line: self.line + lines, tokens: 0, within_token: false };
             bytes = &bytes[last + 1..];
         }
         let (Some(&first), Some(&last)) = (bytes.first(), bytes.last()) else { return self };
-        let starts = bytes.iter().zip(&bytes[1..]).filter(|&(&a, &b)| is_space(a) & !is_space(b));
-        self.tokens += starts.count() as u64 + u64::from(!self.within_token && !is_space(first));
+        // Sums that fit in a byte are made many at a time.
+        let starts = bytes.chunks(256).zip(bytes[1..].chunks(256)).map(|(before, at)| {
+            let starts = before.iter().zip(at).map(|(&a, &b)| u8::from(is_space(a) & !is_space(b)));
+            u64::from(starts.sum::<u8>())
+        });
+        self.tokens += starts.sum::<u64>() + u64::from(!self.within_token && !is_space(first));
         Self { within_token: !is_space(last), ..self }
     }
 

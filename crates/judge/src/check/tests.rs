@@ -54,7 +54,7 @@ fn numbers_are_compared_only_under_a_tolerance() {
     assert_eq!(check("1", "1.6", absolute), "line 1, token 1: expected 1, got 1.6 (off by 6.0e-1)");
     assert_eq!(check("-100", "-91", relative), "accepted");
     assert_ne!(check("91", "100.2", relative), "accepted");
-    for odd in ["nan", "inf", "1e999", "0x1", "1x", ""] {
+    for odd in ["nan", "inf", "1e999", "0x1", "1x", "1e", "1e+", ".", "+", "1_0", ""] {
         assert_ne!(check("1", odd, absolute), "accepted", "{odd}");
     }
     assert_eq!(check("inf", "INF", absolute), "accepted");

@@ -147,8 +147,8 @@ fn is_same(expected: &[u8], got: &[u8], rules: &TokenRules) -> bool {
 
 /// How far apart two numbers are, if they are numbers and a tolerance is set.
 fn distance(expected: &[u8], got: &[u8], rules: &TokenRules) -> Option<(f64, f64)> {
-    // Rust's grammar is the format's, apart from the words for infinity and NaN.
-    let number = |token| str::from_utf8(token).ok()?.parse().ok().filter(|n: &f64| n.is_finite());
+    // Its grammar is the format's, apart from the words for infinity and NaN.
+    let number = |token| fast_float2::parse(token).ok().filter(|n: &f64| n.is_finite());
     rules.absolute_tolerance.or(rules.relative_tolerance)?;
     let expected = number(expected)?;
     Some(((number(got)? - expected).abs(), expected.abs()))
