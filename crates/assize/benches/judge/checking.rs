@@ -1,7 +1,6 @@
 //! The default validator, against that of problemtools.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Instant;
@@ -9,7 +8,9 @@ use std::time::Instant;
 use crate::fixture::{Fixture, output, seconds};
 use crate::{Figure, Result, compare};
 
-const SIZE: usize = 200_000_000;
+const BLOCK: usize = 1_000_000;
+/// As in `repeat.c`.
+const REPEATS: usize = 200;
 const TOLERANCE: [&str; 2] = ["float_tolerance", "1e-6"];
 
 /// One number, as the answer has it and as the output does.
@@ -42,16 +43,17 @@ fn against_problemtools(
     spell: Spelling,
 ) -> Result<Figure> {
     let (validator, problem) = (their_validator()?, fixture.problem("numbers", 0)?);
-    let [answer, printed] = ["ans", "in"].map(|end| problem.join(format!("data/secret/1.{end}")));
-    let mut files = [File::create(&answer)?, File::create(&printed)?].map(BufWriter::new);
-    let (mut size, mut state) = (0, 1_u64);
-    while size < SIZE {
+    let (mut blocks, mut state) = ([String::new(), String::new()], 1_u64);
+    while blocks[0].len() < BLOCK {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        let words = spell(state);
-        size += words[0].len();
-        files.iter_mut().zip(words).try_for_each(|(file, word)| file.write_all(word.as_bytes()))?;
+        blocks.iter_mut().zip(spell(state)).for_each(|(block, word)| *block += &word);
     }
-    files.into_iter().try_for_each(|file| file.into_inner()?.sync_all())?;
+    let (answer, printed) = (problem.join("data/secret/1.ans"), fixture.path("printed"));
+    for (path, block) in [&answer, &printed].into_iter().zip(&blocks) {
+        fs::write(path, block.repeat(REPEATS))?;
+        File::open(path)?.sync_all()?;
+    }
+    fs::write(problem.join("data/secret/1.in"), &blocks[1])?;
     fs::write(
         problem.join("data/secret/test_group.yaml"),
         format!("output_validator_args: {flags:?}\n"),
@@ -64,7 +66,7 @@ fn against_problemtools(
         let accepted = command.stdin(File::open(&printed)?).status()?.code() == Some(42);
         Ok(accepted.then(|| began.elapsed().as_secs_f64()).ok_or("it rejected the output")?)
     };
-    let medians = compare(5, || Ok((seconds(&mut fixture.judge(&problem, "copy"))?, theirs()?)))?;
+    let medians = compare(3, || Ok((seconds(&mut fixture.judge(&problem, "repeat"))?, theirs()?)))?;
     Ok(Figure::faster(what, "problemtools", medians, "at least 5×", 5.0))
 }
 

@@ -22,6 +22,7 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("writes", include_str!("programs/writes.c")),
     ("copy", include_str!("programs/copy.c")),
     ("empty", include_str!("programs/empty.c")),
+    ("repeat", include_str!("programs/repeat.c")),
     ("spin", include_str!("programs/spin.c")),
     ("sum", include_str!("programs/sum.c")),
     ("touch", include_str!("programs/touch.c")),

@@ -41,7 +41,7 @@ pub(super) struct Search {
 struct Probe {
     #[serde(default)]
     args: Vec<String>,
-    /// For a program that is slow to ask: a shell script to run instead, with its real path as `$1`.
+    /// For a program that is slow to ask: a shell script to run instead, with its path as `$0` and its real one as `$1`.
     script: Option<String>,
     /// Each named group becomes a placeholder.
     pattern: Parsed<Regex>,
@@ -158,8 +158,8 @@ impl Probe {
             Some(script) => program.canonicalize().and_then(|real| {
                 output_of(
                     Command::new("/bin/sh")
-                        .args(["-c", script, "probe"])
-                        .arg(real)
+                        .args(["-c", script])
+                        .args([program, &real])
                         .args(&self.args),
                 )
             }),
