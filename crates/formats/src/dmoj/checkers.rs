@@ -6,7 +6,8 @@ use serde_json::{Map, Value};
 
 use super::Reader;
 use super::config::{Bridged, Checker};
-use crate::{Result, yaml};
+use crate::Result;
+use crate::yaml::{self, Truth};
 
 /// The arguments that have no bearing on a result here.
 const OTHER_KEYS: &str = "feedback pe_allowed cached time_limit memory_limit compiler_time_limit";
@@ -66,7 +67,6 @@ impl Reader<'_> {
             ("floats" | "sorted", Some(mode)) => {
                 return Err(self.file.unsupported(mode, &format!("the mode {mode} of {name}")));
             }
-
             _ => return Err(self.file.unsupported(name, &format!("the checker {name}"))),
         })
     }
@@ -86,7 +86,7 @@ impl Reader<'_> {
                         .unsupported(other, &format!("bridged programs of the type {other}")));
                 }
             };
-        if bridged.treat_checker_points_as_percentage.is_some() {
+        if bridged.treat_checker_points_as_percentage == Some(Truth(true)) {
             return Err(self
                 .file
                 .unsupported("as_percentage", "checkers that give points in percent"));

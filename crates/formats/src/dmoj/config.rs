@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
 use crate::yaml::{Number, OtherKeys, Scalar, Several, Truth};
 
@@ -93,7 +92,7 @@ pub(super) struct Bridged {
     #[serde(rename = "type")]
     pub protocol: Option<String>,
     pub args_format_string: Option<String>,
-    pub treat_checker_points_as_percentage: Option<IgnoredAny>,
+    pub treat_checker_points_as_percentage: Option<Truth>,
     #[serde(flatten)]
     pub other: OtherKeys,
 }

@@ -80,6 +80,18 @@ fn bridged_checkers_speak_each_protocol() {
 }
 
 #[test]
+fn points_in_percent_are_refused_only_where_they_are_asked_for() {
+    let judge = |is_asked_for: bool| {
+        let args = format!("files: c.py, treat_checker_points_as_percentage: {is_asked_for}");
+        problem(&format!("checker: {{name: bridged, args: {{{args}}}}}\ntest_cases: [{{}}]"))
+            .add(&[("c.py", "pass")])
+            .judge_python("pass")
+    };
+    judge(false).gets("AC");
+    judge(true).is_refused(&["percent"]);
+}
+
+#[test]
 fn a_python_checker_is_called_as_dmoj_calls_it() {
     let lab = problem(
         "checker: {name: check.py, args: {share: 0.25}}\ntest_cases: [{in: right, out: wrong, points: 8}]",
