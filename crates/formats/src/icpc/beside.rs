@@ -25,11 +25,8 @@ impl Beside {
         let mut beside = Self::default();
         if let Some(file) = tree.child(root, "domjudge-problem.ini")? {
             let text = file.text()?;
-            for line in text
-                .lines()
-                .map(str::trim)
-                .filter(|line| !line.is_empty() && !line.starts_with([';', '#', '[']))
-            {
+            let lines = (1..).zip(text.lines().map(str::trim));
+            for (number, line) in lines.filter(|(_, line)| !line.starts_with([';', '#', '['])) {
                 let (key, value) = line.split_once('=').unwrap_or((line, line));
                 match (key.trim().to_ascii_lowercase().as_str(), unquoted(value)) {
                     (_, "") => {}
@@ -48,7 +45,8 @@ impl Beside {
                             "{:.40?} is not a known setting, and has no effect",
                             key.trim()
                         );
-                        tree.warn([file.fault_at(key, message, "write it like timelimit = 2")]);
+                        let fault = file.fault(message, "write it like timelimit = 2");
+                        tree.warn([fault.at_line(Some(number))]);
                     }
                 }
             }

@@ -136,6 +136,7 @@ fn what_is_misnamed_or_has_no_effect_is_warned_about() {
         ("data/secret/empty/testdata.yaml", "", "no tests"),
         ("graders/g.py", "print()", "grading: custom"),
         ("domjudge-problem.ini", "time_limit = 3", "ini:1"),
+        ("domjudge-problem.ini", "; no limit\n\nname = Speed limit\nlimit = 3", "ini:4"),
         ("submissions/loose.py", "", "not judged"),
         ("submissions/acepted/a.py", "", "nothing about a verdict"),
         ("submissions/submissions.yaml", "a.py: {score: 1}", "matches no submission"),

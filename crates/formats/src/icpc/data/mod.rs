@@ -7,7 +7,6 @@ use std::sync::Arc;
 use assize_model::{Group, KnownOutput, Node, Setup, Test, Visibility};
 
 use super::checking::Checking;
-
 use super::metadata::{Metadata, Version};
 use super::scoring::GroupFiles;
 use crate::tree::{Entry, Listing, Tree, Unanswered, full_name};
@@ -50,7 +49,6 @@ impl Purpose {
 struct Reader<'a> {
     tree: &'a mut Tree,
     metadata: &'a Metadata,
-
     checking: &'a Checking<'a>,
     data: Data,
 }
