@@ -15,7 +15,8 @@ impl Expander<'_, '_> {
         match (command, command.strip_prefix("if")) {
             ("newif", _) => {
                 let name = macros::read_name(&mut self.input).unwrap_or_default();
-                self.known.switches.insert(name.trim_start_matches("if").to_owned(), false);
+                let switch = name.strip_prefix("if").unwrap_or(&name);
+                self.known.switches.insert(switch.to_owned(), false);
             }
             ("else", _) => self.skip_branch(),
             ("fi", _) => {}

@@ -63,6 +63,7 @@ fn macros_expand_as_in_tex() {
         (r"\let\old\emph\renewcommand{\emph}[1]{(\old{#1})}\emph{a}", "(a)"),
         (r"\newenvironment{x}[1]{\begin{quote}#1:}{.\end{quote}}\begin{x}{a}b\end{x}", "a:b."),
         (r"\newif\ifa\atrue\ifa 1\iffalse 2\else 3\fi\else 4\ifa 5\fi\fi", "13"),
+        (r"\newif\ififfy\iffytrue\ififfy a\else b\fi", "a"),
         (r"\def\n{7}\ifnum\n>5 a\fi\ifdefined\m b\fi\ifx\m\undefined c\fi", "ac"),
         (r"\constant{most} \problemyamlname", "99 A &amp; B"),
         ("a\\begin{comment}\\x{\\end{comment}b", "ab"),

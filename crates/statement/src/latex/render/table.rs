@@ -31,8 +31,8 @@ struct Column {
 
 impl Renderer<'_, '_> {
     pub(super) fn table(&mut self, name: &str, begin: &Token) {
-        let has_width = name.len() > "tabular".len() && name != "longtable"
-            || begin.kind == Kind::Begin("tabular*".into());
+        let has_width =
+            matches!(name, "tabularx" | "tabulary") || begin.kind == Kind::Begin("tabular*".into());
         self.input.skip(if has_width { "mo" } else { "o" });
         let layout = self.input.argument();
         let has_bars = layout.iter().any(|token| token.kind == Kind::Char('|'));
