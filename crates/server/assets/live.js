@@ -7,8 +7,8 @@ const [SHORTEST_PAUSE, POLL] = [400, 2000];
 
 /** @type {Map<string, EventSource>} */
 const streams = new Map();
-/** Each live part as the server last sent it. */
-const sources = new Map(all("[data-live]", HTMLElement).map((part) => [part.id, ""]));
+/** Each live part as the last refresh brought it. @type {Map<string, string>} */
+const sources = new Map();
 let [isRefreshing, isStale] = [false, false];
 
 /** @param {RequestInfo} request @param {RequestInit} options */
