@@ -19,12 +19,12 @@ const WELL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/well");
 const METADATA: &str = "problem_format_version: 2025-09
 type: scoring
 name: Soak
-limits: {time_limit: 0.1, memory: 32, output: 1}
+limits: {time_limit: 0.2, memory: 8, output: 1}
 ";
 
 /// A deed of `unruly.c`, how many tests ask for it, and its verdict without and with leave to start processes.
 const DEEDS: &[(&str, usize, [&str; 2])] = &[
-    ("behave", 200, ["AC", "AC"]),
+    ("behave", 202, ["AC", "AC"]),
     ("wrong", 60, ["WA", "WA"]),
     ("crash", 60, ["RTE", "RTE"]),
     ("orphans", 60, ["SV", "AC"]),
@@ -32,7 +32,7 @@ const DEEDS: &[(&str, usize, [&str; 2])] = &[
     ("litter", 40, ["AC", "AC"]),
     ("flood", 20, ["OLE", "OLE"]),
     ("hoard", 15, ["MLE", "MLE"]),
-    ("spin", 4, ["TLE", "TLE"]),
+    ("spin", 2, ["TLE", "TLE"]),
     ("sleep", 1, ["TLE", "TLE"]),
 ];
 

@@ -92,6 +92,19 @@ fn a_cache_that_cannot_be_made_is_done_without() {
 }
 
 #[test]
+fn a_cache_is_made_again_if_it_is_damaged_or_a_file_that_it_watches_changes() {
+    let lab = scripted("");
+    let watched = format!("{SCRIPTED}cache.watches = [{:?}]", lab.write("header", "old"));
+    lab.write("config/assize/languages/scripted.toml", watched);
+    let first = found_by(&lab, "");
+    fs::write(shelves(&lab)[0].join("made"), "cut").unwrap();
+    let second = found_by(&lab, "");
+    lab.write("header", "newer");
+    let third = found_by(&lab, "");
+    assert!(second.len() == 10 && first != second && second != third, "{first}{second}{third}");
+}
+
+#[test]
 fn a_changed_language_gets_a_new_cache_and_one_that_is_long_unused_goes() {
     let lab = scripted("");
     let change = |after: u8| {
@@ -117,8 +130,9 @@ fn cpp_takes_the_precompiled_header_unless_something_before_it_matters() {
     let checked = lab.judge("a.cpp", format!("#define _GLIBCXX_ASSERTIONS\n{include}{main}"), &[]);
     checked.gets("RTE");
 
-    // Only a build that goes without it opens this file.
-    fs::write(shelves(&lab)[0].join("bits/stdc++.h"), "#error").unwrap();
+    // Only a build that goes without it opens this file, which has to keep its size.
+    let stub = shelves(&lab)[0].join("bits/stdc++.h");
+    fs::write(&stub, format!("{:1$}", "#error", fs::read(&stub).unwrap().len())).unwrap();
     let ran = lab.judge("a.cpp", format!("{include}int main() {{ std::sort(1); }}"), &[]);
     assert_says(&ran.json["compile_output"], "no matching function");
     assert!(!ran.stdout.contains("#error") && !ran.stdout.contains("assize-work"), "{ran:?}");

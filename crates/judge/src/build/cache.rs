@@ -29,8 +29,8 @@ pub(crate) struct Cache {
 }
 
 impl Engine {
-    /// A folder with the language's cache in it. A build works without one, so a cache that cannot be made or kept is
-    /// no error.
+    /// A folder with the language's cache in it. A build works without one, so it is no error if the command fails or
+    /// its files cannot be kept.
     pub(super) fn cache_for(
         &self,
         sources: &Sources,
@@ -43,7 +43,7 @@ impl Engine {
         let cache = Arc::clone(lock(&self.caches).entry(id.clone()).or_default());
         let mut cache = lock(&cache);
         if !cache.is_tried {
-            let shelf = Shelf::new(parent, id, &key(sources)?);
+            let shelf = Shelf::new(parent, id, &key(sources, step)?);
             if shelf.is_filled() || shelf.count_miss() > step.after {
                 *cache =
                     Cache { folder: self.fetch(sources, step, &shelf, cancel)?, is_tried: true };
@@ -105,11 +105,15 @@ fn wanted_by(sources: &Sources) -> Option<&CacheStep> {
     fits.then_some(step)
 }
 
-/// A distribution may replace a compiler and keep its version, so the file's own age counts too.
-fn key(sources: &Sources) -> Result<blake3::Hash> {
+/// A distribution may replace a compiler or a header and keep the version, so those files' ages count too.
+fn key(sources: &Sources, step: &CacheStep) -> Result<blake3::Hash> {
     let (language, variables) = (&sources.language, &sources.toolchain()?.variables);
-    let compiler = Path::new(variables.get("executable").unwrap_or_default()).metadata().ok();
-    let state = compiler.map(|file| (file.len(), file.modified().ok()));
-    let key = format!("{:?}", (&language.build, &language.support, variables, state));
+    let state = |template: &str| {
+        let file = Path::new(&variables.expand(template).ok()?).metadata().ok()?;
+        Some((file.len(), file.modified().ok()))
+    };
+    let watched = step.watches.iter().map(String::as_str).chain(["{executable}"]);
+    let states: Vec<_> = watched.map(state).collect();
+    let key = format!("{:?}", (&language.build, &language.support, variables, states));
     Ok(blake3::hash(key.as_bytes()))
 }

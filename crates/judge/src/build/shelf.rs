@@ -12,6 +12,11 @@ use crate::workspace::place;
 /// What no process has taken up for so long is removed when another cache is made.
 const KEPT_UNUSED: Duration = Duration::from_hours(30 * 24);
 
+const INDEX: &str = ".index";
+
+/// Each file's name and size.
+type Index = Vec<(PathBuf, u64)>;
+
 pub(super) struct Shelf {
     parent: PathBuf,
     folder: PathBuf,
@@ -26,8 +31,10 @@ impl Shelf {
         Self { misses: folder.with_added_extension("misses"), folder, parent }
     }
 
+    /// A damaged one is emptied, to be filled again.
     pub fn is_filled(&self) -> bool {
         self.folder.exists()
+            && self.index().inspect_err(|_| drop(fs::remove_dir_all(&self.folder))).is_ok()
     }
 
     /// How many builds have found it empty, this one included. Where nothing can be written, none have.
@@ -46,9 +53,15 @@ impl Shelf {
         tempfile::tempdir_in(&self.parent)
     }
 
-    /// The files reach the disk first, as one that a power cut had truncated would fail every later build.
+    /// The files reach the disk first, so that a power cut leaves no wrong bytes under a right size.
     pub fn fill(&self, made: &Path) -> io::Result<()> {
-        files_in(made)?.iter().try_for_each(|name| File::open(made.join(name))?.sync_all())?;
+        let mut index = Index::new();
+        for name in files_in(made)? {
+            let file = File::open(made.join(&name))?;
+            file.sync_all()?;
+            index.push((name, file.metadata()?.len()));
+        }
+        fs::write(made.join(INDEX), serde_json::to_vec(&index)?)?;
         fs::rename(made, &self.folder)?;
         fs::remove_file(&self.misses)?;
         self.remove_unused()
@@ -57,7 +70,7 @@ impl Shelf {
     pub fn link_into(&self, folder: &Path) -> io::Result<()> {
         // A cache that is read-only can still be used.
         let _ = File::open(&self.folder)?.set_modified(SystemTime::now());
-        for name in files_in(&self.folder)? {
+        for (name, _) in self.index()? {
             let original = self.folder.join(&name);
             // An empty file comes first, for the sake of the folders above it.
             let path = place(folder, &name, io::empty())?;
@@ -67,6 +80,15 @@ impl Shelf {
             }
         }
         Ok(())
+    }
+
+    /// It fails unless each file has its size, as a truncated one would fail every build.
+    fn index(&self) -> io::Result<Index> {
+        let index: Index = serde_json::from_slice(&fs::read(self.folder.join(INDEX))?)?;
+        let is_whole = |(name, size): &(PathBuf, u64)| {
+            self.folder.join(name).metadata().is_ok_and(|file| file.len() == *size)
+        };
+        index.iter().all(is_whole).then_some(index).ok_or(io::ErrorKind::InvalidData.into())
     }
 
     fn remove_unused(&self) -> io::Result<()> {

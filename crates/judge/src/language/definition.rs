@@ -101,6 +101,9 @@ pub(crate) struct CacheStep {
     /// How many builds go without it, so that a host that is used once does not pay for it.
     #[serde(default)]
     pub after: u64,
+    /// Files whose change calls for a new one.
+    #[serde(default)]
+    pub watches: Vec<String>,
     pub command: Vec<Argument>,
     pub outputs: Vec<Parsed<glob::Pattern>>,
 }
