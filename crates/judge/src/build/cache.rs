@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use assize_model::Limits;
 use assize_sandbox::Policy;
@@ -19,13 +19,14 @@ use crate::language::CacheStep;
 use crate::schedule::lock;
 use crate::{Cancel, Engine};
 
-/// By the language's id. Each is locked while it is made, so that it is made once.
-pub(crate) type Caches = Mutex<BTreeMap<String, Arc<Mutex<Cache>>>>;
+/// By the language's id.
+pub(crate) type Caches = Mutex<BTreeMap<String, Arc<Cache>>>;
 
 #[derive(Debug, Default)]
 pub(crate) struct Cache {
-    is_tried: bool,
-    folder: Option<Arc<TempDir>>,
+    /// `None` once the attempt to make it has failed.
+    folder: OnceLock<Option<Arc<TempDir>>>,
+    making: Mutex<()>,
 }
 
 impl Engine {
@@ -41,15 +42,21 @@ impl Engine {
         };
         let id = &sources.language.id;
         let cache = Arc::clone(lock(&self.caches).entry(id.clone()).or_default());
-        let mut cache = lock(&cache);
-        if !cache.is_tried {
-            let shelf = Shelf::new(parent, id, &key(sources, step)?);
-            if shelf.is_filled() || shelf.count_miss() > step.after {
-                *cache =
-                    Cache { folder: self.fetch(sources, step, &shelf, cancel)?, is_tried: true };
-            }
+        if let Some(folder) = cache.folder.get() {
+            return Ok(folder.clone());
         }
-        Ok(cache.folder.clone())
+        // Where earlier builds have gone without, one more is quicker than waiting.
+        let _making = match cache.making.try_lock() {
+            Ok(making) => making,
+            Err(_) if step.after > 0 => return Ok(None),
+            Err(_) => lock(&cache.making),
+        };
+        let shelf = Shelf::new(parent, id, &key(sources, step)?);
+        if cache.folder.get().is_none() && (shelf.is_filled() || shelf.count_miss() > step.after) {
+            let folder = self.fetch(sources, step, &shelf, cancel)?;
+            cache.folder.get_or_init(|| folder);
+        }
+        Ok(cache.folder.get().cloned().flatten())
     }
 
     /// The cache folder may be closed to runs, so its files are linked into the workspace.
