@@ -139,7 +139,7 @@ impl Server {
     fn finish(self: &Arc<Self>, routes: Router<App>, credentials: Credentials) -> Router {
         routes
             .method_not_allowed_fallback(async || {
-                Fault::new(StatusCode::METHOD_NOT_ALLOWED, "this route does not take this method")
+                Fault::new(StatusCode::METHOD_NOT_ALLOWED, "this route does not take this method: see /api/v1/openapi.json, or /judge0/ for Judge0's API")
             })
             .layer(from_fn_with_state((Arc::clone(self), credentials), net::receive))
             .with_state(Arc::clone(self))

@@ -95,8 +95,10 @@ impl Store {
     /// Puts a backup in the place of all that is stored, at one moment or not at all.
     pub async fn restore(&self, file: File) -> Result<()> {
         let mut zip = ZipArchive::new(BufReader::new(file)).map_err(damaged)?;
-        let schema = io::read_to_string(zip.by_name("schema").map_err(damaged)?.take(20))
-            .map_err(damaged)?;
+        let schema = io::read_to_string(
+            zip.by_name("schema").map_err(|_| damaged("it names no schema"))?.take(20),
+        )
+        .map_err(damaged)?;
         if schema != SCHEMA.to_string() {
             return Err(Error::Conflict(format!(
                 "this backup is of another Assize: its schema is {schema:?}, and ours {SCHEMA}"

@@ -129,7 +129,13 @@ fn rename(folder: &Path) -> io::Result<()> {
         .iter()
         .filter(|path| path.exists())
     {
+        // Tests have names too, in the tables that follow.
+        let mut is_in_table = false;
         let replace = |line: &str| match line.split_inclusive([':', '=']).next() {
+            _ if is_in_table || line.starts_with('[') => {
+                is_in_table = true;
+                format!("{line}\n")
+            }
             Some(key @ ("name:" | "name =")) => format!("{key} {name}\n"),
             Some("uuid:") => format!("uuid: {uuid}\n"),
             _ => format!("{line}\n"),

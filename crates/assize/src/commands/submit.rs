@@ -121,13 +121,11 @@ fn unavailable(reason: String) -> Failure {
 
 fn remedy(status: StatusCode, field: Option<&str>) -> Option<&'static str> {
     match (status, field) {
-        (_, Some("problem")) => {
-            Some("name it with --problem, which by default is the first file's name")
-        }
+        (_, Some("problem")) => Some(
+            "name it with --problem, which by default is the first file's name, and its contest with --contest",
+        ),
         (_, Some("language")) => Some("name it with --language"),
-        (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _) => {
-            Some("check ASSIZE_TOKEN or --token-file")
-        }
+        (StatusCode::UNAUTHORIZED, _) => Some("check ASSIZE_TOKEN or --token-file"),
         (StatusCode::NOT_FOUND, _) => Some("give --server without any path of the API's"),
         _ => None,
     }

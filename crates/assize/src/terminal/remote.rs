@@ -49,6 +49,7 @@ pub fn summary(judgement: &Value) -> String {
         });
     let score = judgement["score"]
         .as_f64()
+        .filter(|&score| judgement["max_score"] != 1 || score.fract() != 0.0)
         .map(|score| format!(": scores {}", out_of(score, judgement["max_score"].as_f64())));
     let concealed = judgement["concealed_tests"]
         .as_u64()

@@ -30,7 +30,7 @@ static GRADESCOPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^assignment_\d+_
 
 /// Whether a folder that stands alone holds the class, and is not its only student.
 pub(super) fn is_wrapper(name: &str, is_zipped: bool) -> bool {
-    GRADESCOPE.is_match(name) || is_zipped && !MOODLE.is_match(name)
+    GRADESCOPE.is_match(name) || is_zipped && !MOODLE.is_match(name) && !name.contains('@')
 }
 
 /// Canvas gives each file a number of its own, which tells its names from those like `hw_3_20250101_ada.py`.

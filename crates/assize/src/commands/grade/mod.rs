@@ -59,7 +59,7 @@ pub fn main(args: &Args, host: &Host) -> Result<u8> {
     let ignored = args.output.canonicalize().unwrap_or_default();
     let students = assize_formats::read_class(&args.class, unpacked_class.path(), &ignored)?;
     loaded.warnings.iter().for_each(terminal::warning);
-    let output = Output::open(&args.output, &args.class)?;
+    let output = Output::open(&args.output, &args.class, &loaded.package.definition.name)?;
 
     let others_work =
         [&args.class, &args.output].into_iter().filter_map(|path| path.canonicalize().ok());

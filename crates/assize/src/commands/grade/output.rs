@@ -17,14 +17,16 @@ use crate::terminal::{DIM, hanging};
 const GRADEBOOK: &str = "gradebook.csv";
 const FEEDBACK: &str = "feedback";
 const JUDGED: &str = ".judged";
+/// In that folder, the name of the problem that the gradebook is for.
+const PROBLEM: &str = "problem";
 /// In characters, each of which may take four of a name's 255 bytes.
 const LONGEST_STEM: usize = 56;
 
 pub struct Output(PathBuf);
 
 impl Output {
-    /// A folder is taken only if it is new or was ours before, as its files are written over.
-    pub fn open(folder: &Path, class: &Path) -> Result<Self> {
+    /// A folder is taken only if it is new or was ours for this problem before, as its files are written over.
+    pub fn open(folder: &Path, class: &Path, problem: &str) -> Result<Self> {
         let is_taken = [GRADEBOOK, FEEDBACK].iter().any(|name| folder.join(name).exists())
             && !folder.join(JUDGED).exists();
         if is_taken
@@ -36,6 +38,12 @@ impl Output {
             return Err(
                 Diagnostic::new(folder.display(), message, "name another with --output").into()
             );
+        }
+        let earlier = fs::read_to_string(folder.join(JUDGED).join(PROBLEM)).ok();
+        if let Some(other) = earlier.filter(|earlier| earlier != problem) {
+            let message = format!("this folder holds the grades for {other}");
+            let remedy = "name another with --output, or remove it";
+            return Err(Diagnostic::new(folder.display(), message, remedy).into());
         }
         for inner in [JUDGED, FEEDBACK].map(|name| folder.join(name)) {
             fs::create_dir_all(&inner).map_err(|error| unwritable(folder, &error))?;
@@ -64,6 +72,7 @@ impl Output {
         });
         let csv = assize_formats::gradebook_csv(problem, &Vec::from_iter(rows))
             .map_err(|error| unwritable(&self.0, &error))?;
+        self.put(JUDGED, PROBLEM, problem.name.as_bytes())?;
         self.put("", GRADEBOOK, &csv)?;
 
         // What an earlier run wrote may have been for other students, or for staff.

@@ -124,6 +124,17 @@ fn the_exports_of_canvas_moodle_and_gradescope_are_read() {
 }
 
 #[test]
+fn another_problems_grades_are_not_written_over() {
+    let lab = problem();
+    lab.zip("class.zip", &[("double/ada@example.org/mine.py", RIGHT)]);
+    let rows = gradebook(&lab, "class.zip");
+    assert!(rows[0].starts_with("ada@example.org,"), "{rows:?}");
+    lab.assize(&["new", "function", "next"]);
+    lab.assize(&["grade", "next", "class.zip"]).is_refused(&["holds the grades for", "--output"]);
+    assert_eq!(gradebook(&lab, "class.zip"), rows);
+}
+
+#[test]
 fn somebody_elses_files_are_not_written_over() {
     let lab = problem();
     lab.write("class/ada.py", RIGHT);

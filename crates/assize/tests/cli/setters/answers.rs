@@ -114,5 +114,7 @@ fn each_kind_of_new_problem_passes_its_checks_and_nothing_is_overwritten() {
     let problems = ran.json["problems"].as_array().unwrap();
     assert_eq!((ran.status, problems.len()), (0, kinds.len()), "{}", ran.stderr);
     assert!(problems.iter().all(|problem| problem["name"].as_str().unwrap().starts_with("my: ")));
+    assert_eq!(lab.assize(&["new", "function", "homework"]).status, 0);
+    assert_eq!(lab.read("homework/assize.toml").matches("homework").count(), 1);
     lab.assize(&["new", "scoring", "contest/my: plain"]).is_refused(&["not empty"]);
 }
