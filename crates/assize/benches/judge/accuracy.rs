@@ -10,6 +10,7 @@ use std::time::Duration;
 use assize_sandbox::{Command, Policy};
 use serde_json::Value;
 
+use crate::family::Family;
 use crate::fixture::{Fixture, output};
 use crate::{Figure, Result, median};
 
@@ -78,7 +79,8 @@ pub fn own_memory(fixture: &Fixture) -> Result<Figure> {
     let mut assize = fixture.judge(&problem, "copy").stdout(Stdio::null()).spawn()?;
     let mut peak = 0.0_f64;
     let status = loop {
-        peak = peak.max(held_by(assize.id()) as f64 / MIB);
+        peak =
+            peak.max(Family::of(assize.id()).0.into_iter().map(held_by).sum::<u64>() as f64 / MIB);
         match assize.try_wait()? {
             Some(status) => break status,
             None => thread::sleep(Duration::from_millis(2)),
@@ -95,7 +97,7 @@ pub fn own_memory(fixture: &Fixture) -> Result<Figure> {
     })
 }
 
-/// The bytes that a process and its launchers hold, memfds included.
+/// The bytes that a process holds, memfds included, if it is Assize or a launcher.
 fn held_by(pid: u32) -> u64 {
     let read = |name: &str| fs::read_to_string(format!("/proc/{pid}/{name}")).unwrap_or_default();
     if !read("comm").starts_with("assize") {
@@ -111,14 +113,4 @@ fn held_by(pid: u32) -> u64 {
         .filter(|fd| fs::read_link(fd).is_ok_and(|to| to.to_string_lossy().starts_with("/memfd:")));
     resident.sum::<u64>() * 1024
         + memfds.filter_map(|fd| fs::metadata(fd).ok()).map(|file| file.blocks() * 512).sum::<u64>()
-        + children(pid).map(held_by).sum::<u64>()
-}
-
-fn children(parent: u32) -> impl Iterator<Item = u32> {
-    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-    let line = format!("\nPPid:\t{parent}\n");
-    entries.filter_map(move |entry| {
-        let pid = entry.file_name().to_str()?.parse().ok()?;
-        fs::read_to_string(entry.path().join("status")).ok()?.contains(&line).then_some(pid)
-    })
 }

@@ -51,41 +51,31 @@ impl Engine {
             Err(_) if step.after > 0 => return Ok(None),
             Err(_) => lock(&cache.making),
         };
-        let shelf = Shelf::new(parent, id, &key(sources, step)?);
-        if cache.folder.get().is_none() && (shelf.is_filled() || shelf.count_miss() > step.after) {
-            let folder = self.fetch(sources, step, &shelf, cancel)?;
-            cache.folder.get_or_init(|| folder);
+        if let Some(folder) = cache.folder.get() {
+            return Ok(folder.clone());
         }
-        Ok(cache.folder.get().cloned().flatten())
+        let shelf = Shelf::new(parent, id, &key(sources, step)?);
+        if !shelf.is_filled() {
+            if shelf.count_miss() <= step.after {
+                return Ok(None);
+            }
+            self.make(sources, step, &shelf, cancel)?;
+        }
+        // The cache folder may be closed to runs, so its files are linked into the workspace.
+        let folder = self.workspace.folder("cache").doing("make a folder for a build's cache")?;
+        let folder = shelf.link_into(folder.path()).is_ok().then(|| Arc::new(folder));
+        Ok(cache.folder.get_or_init(|| folder).clone())
     }
 
-    /// The cache folder may be closed to runs, so its files are linked into the workspace.
-    fn fetch(
+    /// Fills the shelf, if it can. Of `sources`, only the language is used.
+    fn make(
         &self,
         sources: &Sources,
         step: &CacheStep,
         shelf: &Shelf,
         cancel: &Cancel,
-    ) -> Result<Option<Arc<TempDir>>> {
-        if !shelf.is_filled() {
-            let Ok(draft) = shelf.draft() else { return Ok(None) };
-            if self.make(sources, step, draft.path(), cancel)? {
-                // This fails if another process has been quicker.
-                let _ = shelf.fill(&draft.path().join(OUTPUT_FOLDER));
-            }
-        }
-        let folder = self.workspace.folder("cache").doing("make a folder for a build's cache")?;
-        Ok(shelf.link_into(folder.path()).is_ok().then(|| Arc::new(folder)))
-    }
-
-    /// Of `sources`, only the language is used.
-    fn make(
-        &self,
-        sources: &Sources,
-        step: &CacheStep,
-        target: &Path,
-        cancel: &Cancel,
-    ) -> Result<bool> {
+    ) -> Result<()> {
+        let Ok(draft) = shelf.draft() else { return Ok(()) };
         let (language, toolchain) = (&sources.language, sources.toolchain()?);
         let folder = self.workspace.folder("cache").doing("make a folder for a build's cache")?;
         let mut variables = toolchain.variables.clone();
@@ -94,7 +84,12 @@ impl Engine {
         let limits = Limits::default().build;
         let run = self.compile(language, &step.command, &variables, policy, limits, cancel)?;
         let scratch = run.scratch.as_ref().filter(|_| run.report.success());
-        Ok(matches!(scratch.map(|made| collect(made, &step.outputs, target)), Some(Ok(Ok(_)))))
+        if let Some(Ok(Ok(files))) = scratch.map(|made| collect(made, &step.outputs, draft.path()))
+        {
+            // This fails if another process has been quicker.
+            let _ = shelf.fill(&draft.path().join(OUTPUT_FOLDER), &files);
+        }
+        Ok(())
     }
 }
 

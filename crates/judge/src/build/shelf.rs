@@ -53,13 +53,14 @@ impl Shelf {
         tempfile::tempdir_in(&self.parent)
     }
 
-    /// The files reach the disk first, so that a power cut leaves no wrong bytes under a right size.
-    pub fn fill(&self, made: &Path) -> io::Result<()> {
+    /// `files` lie in `made`. They reach the disk first, so that a power cut leaves no wrong bytes under a right size.
+    pub fn fill(&self, made: &Path, files: &[PathBuf]) -> io::Result<()> {
         let mut index = Index::new();
-        for name in files_in(made)? {
-            let file = File::open(made.join(&name))?;
+        for path in files {
+            let (name, file) =
+                (path.strip_prefix(made).map_err(io::Error::other)?, File::open(path)?);
             file.sync_all()?;
-            index.push((name, file.metadata()?.len()));
+            index.push((name.to_owned(), file.metadata()?.len()));
         }
         fs::write(made.join(INDEX), serde_json::to_vec(&index)?)?;
         fs::rename(made, &self.folder)?;
@@ -100,17 +101,4 @@ impl Shelf {
         }
         Ok(())
     }
-}
-
-/// Their names, from `root` down.
-fn files_in(root: &Path) -> io::Result<Vec<PathBuf>> {
-    let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
-    while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(root.join(&folder))? {
-            let entry = entry?;
-            let list = if entry.file_type()?.is_dir() { &mut folders } else { &mut files };
-            list.push(folder.join(entry.file_name()));
-        }
-    }
-    Ok(files)
 }
